@@ -1,0 +1,54 @@
+cmake_minimum_required(VERSION 3.18)
+project(ebb VERSION 0.1.0 LANGUAGES C)
+
+option(EBB_WERROR "Treat compiler warnings as errors" OFF)
+set(EBB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo)
+endif()
+
+add_compile_definitions(_GNU_SOURCE)
+add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+if(EBB_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(EBB_SANITIZE)
+  add_compile_options(-fsanitize=${EBB_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${EBB_SANITIZE})
+endif()
+
+include(cmake/DuckDB.cmake)
+include(cmake/EmbedSql.cmake)
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash jansson)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
+list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
+file(GLOB cli_sources CONFIGURE_DEPENDS src/cli/*.c)
+embed_sql(sql_headers "${PROJECT_SOURCE_DIR}/src" "${PROJECT_BINARY_DIR}/generated")
+
+add_library(ebb_core OBJECT ${library_sources} ${sql_headers})
+target_include_directories(ebb_core PUBLIC include src "${PROJECT_BINARY_DIR}/generated")
+target_compile_definitions(ebb_core PRIVATE EBB_VERSION="${PROJECT_VERSION}")
+target_link_libraries(ebb_core PUBLIC DuckDB::DuckDB PkgConfig::LIBS Threads::Threads m)
+
+add_library(ebb_shared SHARED)
+target_link_libraries(ebb_shared PRIVATE ebb_core)
+target_include_directories(ebb_shared PUBLIC include)
+set_target_properties(ebb_shared PROPERTIES OUTPUT_NAME ebb SOVERSION 0)
+
+# The command sees the public header alone.
+if(cli_sources)
+  add_executable(ebb ${cli_sources})
+  target_link_libraries(ebb PRIVATE ebb_shared)
+endif()
+
+enable_testing()
+add_subdirectory(tests/unit EXCLUDE_FROM_ALL)

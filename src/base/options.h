@@ -1,0 +1,60 @@
+/* The caller's options, checked as they are set. Unset strings are NULL. */
+#pragma once
+
+#include "base/names.h"
+
+typedef enum Format { FORMAT_DEFAULT, FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON } Format;
+
+/* The most that a run may delete from one table. */
+typedef struct DeleteLimit {
+    enum { LIMIT_DEFAULT, LIMIT_ROWS, LIMIT_PERCENT } kind;
+    double value;
+} DeleteLimit;
+
+struct EbbOptions {
+    Arena arena;
+
+    /* The warehouse */
+    const char *db; /* never NULL: $EBB_DB, else warehouse.duckdb, until it is set */
+    int wait;       /* seconds to wait for a locked warehouse */
+    int threads;    /* never 0: the usable cores, until it is set */
+    const char *memory_limit;
+
+    /* The delivery */
+    const char *data;
+    const char *encoding, *delimiter, *decimal, *date_order; /* these override DEFINE SOURCE */
+    Names empty;                                             /* SOURCE or SOURCE:SYSTEM */
+    bool no_fast_path;
+
+    /* The script, or what stands in for one */
+    Names params; /* NAME=VALUE */
+    Names key;
+    Names columns; /* "NAME TYPE", as in COLUMNS[...] */
+    const char *table;
+    bool soft;
+
+    /* The run */
+    bool dry_run;
+    const char *now, *since; /* UTC, as "2026-01-31 23:59:00.000000" */
+    DeleteLimit max_deletes;
+    const char *approve;
+    Names drop_columns; /* TABLE.COLUMN */
+    Names rebuild;
+    bool adopt;
+
+    /* Output */
+    Format format;
+    bool json, graph;
+    Names actions, reasons;
+    int64_t limit; /* 0 for none */
+    const char *where, *to;
+    bool with_children;
+
+    EbbProgress progress;
+    void *progress_context;
+};
+
+/* Tells the caller what is under way. Fails if the caller gives up. Call it only from the thread
+ * that the operation was called on. */
+EBB_CHECKED EbbStatus options_progress(const EbbOptions *options, const char *activity,
+                                       double fraction, EbbError *error);

@@ -1,0 +1,28 @@
+/* The few pieces of SQL that engines spell differently. Arguments named `sql` are SQL already. */
+#pragma once
+
+#include "base/column.h"
+
+const char *dialect_type(Arena *arena, Type type);
+
+/* The column that identifies a stored row until the transaction ends. */
+const char *dialect_row_handle(void);
+
+/* The type of a record's fingerprint, and of the digest of its values, in a column definition. */
+const char *dialect_print_type(void);
+const char *dialect_digest_type(void);
+
+/* A value as text that is the same for equal values: 2.50 and 2.5 both give 2.5. */
+const char *dialect_text(Arena *arena, const char *sql, Type type);
+/* The columns of `alias` as the journal's text for a key: the value, or for several columns a JSON
+ * array of strings. NULL if any part is. */
+const char *dialect_key_text(Arena *arena, const char *alias, Columns key);
+
+/* A short one-way hash of a text, as text. */
+const char *dialect_hash(Arena *arena, const char *sql);
+/* An aggregate over texts that depends on which there are, but not on their order. Gives text. */
+const char *dialect_set_hash(Arena *arena, const char *sql);
+
+/* The statement that changes a column's type, converting its values with `using_sql`. */
+const char *dialect_retype(Arena *arena, const char *table_sql, const Column *column,
+                           const char *using_sql);

@@ -1,0 +1,29 @@
+/* What the files of the DuckDB engine share. Nothing outside this folder includes it. */
+#pragma once
+
+#include "engine/engine.h"
+
+#include <duckdb.h>
+
+struct Engine {
+    const EbbOptions *options;
+    Arena arena; /* lives as long as the engine */
+    duckdb_database database;
+    duckdb_connection connection;
+    const char *path;     /* absolute; NULL for a scratch engine */
+    const char *activity; /* for the progress display */
+    int64_t serial;       /* makes the names of work tables and functions unique */
+    bool writing;
+    bool created; /* the file is new, and nothing has been committed to it */
+};
+
+/* Runs one statement, reporting progress. On success the caller destroys `result`. */
+EBB_CHECKED EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *result,
+                                          EbbError *error);
+
+/* Turns a message from DuckDB into one for a user. Returns EBB_FAILED. */
+EBB_CHECKED EbbStatus engine_duckdb_fail(const Engine *engine, const char *message,
+                                         EbbError *error);
+
+/* The nearest of ebb's types. */
+Type engine_duckdb_type(duckdb_logical_type type);

@@ -1,0 +1,55 @@
+/* The database that holds a warehouse. Everything above this folder reaches it through this
+ * interface, sql.h and dialect.h, and writes only SQL that other engines understand too. */
+#pragma once
+
+#include "base/column.h"
+#include "base/options.h"
+
+typedef struct Engine Engine;
+
+typedef enum EngineMode {
+    ENGINE_WRITE,  /* creates the warehouse if need be, and excludes everyone else */
+    ENGINE_READ,   /* shares an existing warehouse with other readers */
+    ENGINE_SCRATCH /* an empty database in memory */
+} EngineMode;
+
+/* A small result, as text. A NULL value is NULL. */
+typedef struct Rows {
+    size_t count, width;
+    const char **cells;
+} Rows;
+
+const char *rows_text(Rows rows, size_t row, size_t column);
+/* 0 for NULL. */
+int64_t rows_number(Rows rows, size_t row, size_t column);
+
+/* Opens the warehouse `options->db`, waiting for its lock. `options` must outlive the engine. */
+EBB_CHECKED EbbStatus engine_open(const EbbOptions *options, EngineMode mode, Engine **engine,
+                                  EbbError *error);
+/* Abandons an open transaction. A warehouse that this engine created and never committed to is
+ * removed again. Accepts NULL. */
+void engine_close(Engine *engine);
+
+bool engine_exists(const EbbOptions *options);
+
+EBB_CHECKED EbbStatus engine_begin(Engine *engine, EbbError *error);
+EBB_CHECKED EbbStatus engine_commit(Engine *engine, EbbError *error);
+EBB_CHECKED EbbStatus engine_rollback(Engine *engine, EbbError *error);
+
+/* Names the work that the next statements do, for the caller's progress display. */
+void engine_set_activity(Engine *engine, const char *activity);
+
+/* Runs one statement. `affected`, unless NULL, gets the number of rows that it wrote. */
+EBB_CHECKED EbbStatus engine_execute(Engine *engine, const char *sql, int64_t *affected,
+                                     EbbError *error);
+EBB_CHECKED EbbStatus engine_fetch(Engine *engine, Arena *arena, const char *sql, Rows *rows,
+                                   EbbError *error);
+/* The columns that a query would give, without running it. */
+EBB_CHECKED EbbStatus engine_describe(Engine *engine, Arena *arena, const char *query,
+                                      Columns *columns, EbbError *error);
+
+/* Keeps a query's result, until the transaction or the engine ends, in a new work table.
+ * `name` gets SQL that names it; `label` becomes part of that, to make traces readable. */
+EBB_CHECKED EbbStatus engine_keep(Engine *engine, Arena *arena, const char *label,
+                                  const char *query, const char **name, int64_t *count,
+                                  EbbError *error);

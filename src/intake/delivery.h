@@ -1,0 +1,25 @@
+/* One delivery: a folder of files, or the single file that `ebb sync` or `ebb diff` is given. */
+#pragma once
+
+#include "script/plan.h"
+
+typedef struct Delivery Delivery;
+
+EBB_CHECKED EbbStatus delivery_open(const EbbOptions *options, const char *folder,
+                                    Delivery **delivery, EbbError *error);
+/* A delivery in which every source is `path`: a file, or a folder of parts. */
+EBB_CHECKED EbbStatus delivery_open_file(const EbbOptions *options, const char *path,
+                                         Delivery **delivery, EbbError *error);
+/* Close its snapshots first. Accepts NULL. */
+void delivery_close(Delivery *delivery);
+
+/* The name of the table that a file stands for: its base name, less its endings. */
+const char *delivery_table_name(Arena *arena, const char *path);
+
+/* Files in the delivery that look like data, but that no snapshot so far has read. */
+Names delivery_unread(const Delivery *delivery, Arena *arena);
+
+/* The columns of a source, typed as far as declarations and a first look at its files tell.
+ * Empty if it is not delivered. */
+EBB_CHECKED EbbStatus delivery_peek(Delivery *delivery, Arena *arena, const Source *source,
+                                    Columns *columns, EbbError *error);

@@ -1,0 +1,75 @@
+/* What one delivery holds for one source, and the filter that keeps most of it from being parsed.
+ *
+ *   snapshot_open      finds every record and fingerprints its bytes; all records are "pending"
+ *   snapshot_claimer   lets a query claim the records whose fingerprints are stored already
+ *   snapshot_profile   reads the pending records, to settle the columns' types
+ *   snapshot_rows      offers them to SQL
+ *   snapshot_recall    makes chosen records, and only those, pending, to be offered once more
+ *
+ * The general path is the same without the second step. */
+#pragma once
+
+#include "engine/sql.h"
+#include "intake/delivery.h"
+
+typedef struct Snapshot Snapshot;
+
+typedef struct SnapshotFile {
+    const char *name; /* relative to the delivery */
+    size_t feed;
+    int64_t size, records;
+    const char *checksum;
+} SnapshotFile;
+
+/* One system's files. A source without SYSTEMS has one feed. */
+typedef struct Feed {
+    const char *system; /* NULL without SYSTEMS */
+    enum { FEED_MISSING, FEED_NO_ROWS, FEED_ROWS } state; /* a file with no bytes is missing */
+    int64_t files, records;
+    Names header;         /* trimmed and prefixed; the same names in each of its files */
+    const char *expected; /* where its file was looked for, for messages */
+} Feed;
+
+typedef LIST(SnapshotFile) SnapshotFiles;
+typedef LIST(Feed) Feeds;
+
+/* A fingerprint covers a record's bytes, `salt`, its system and all that decides how it is read,
+ * such as its file's header and dialect; not its file's name or its line ending. Names and lists
+ * that the snapshot hands out live in `arena`. */
+EBB_CHECKED EbbStatus snapshot_open(Delivery *delivery, Arena *arena, const Source *source,
+                                    const char *salt, Snapshot **snapshot, EbbError *error);
+/* No statement may use the snapshot afterwards. Accepts NULL. */
+void snapshot_close(Snapshot *snapshot);
+
+Feeds snapshot_feeds(const Snapshot *snapshot);
+SnapshotFiles snapshot_files(const Snapshot *snapshot);
+int64_t snapshot_pending(const Snapshot *snapshot);
+
+/* Binds `name` to an SQL function of a fingerprint. It is true, and the record stops being pending,
+ * if a pending record has that fingerprint; false otherwise, also for NULL. Each call claims one
+ * record at most, and of several identical records perhaps only one can be claimed. */
+EBB_CHECKED EbbStatus snapshot_claimer(Snapshot *snapshot, Sql *sql, const char *name);
+
+/* Checks every pending record and makes `columns`, which are the table's, fit them: adds the new
+ * ones, types those of unknown type and widens numbers. Declared types hold as they are. Fails,
+ * naming file, line, column and value, on a malformed record or any other misfit. */
+EBB_CHECKED EbbStatus snapshot_profile(Snapshot *snapshot, Arena *arena, Columns *columns,
+                                       EbbError *error);
+
+/* Binds `name` to a relation of the pending records, in no order. It has the profiled `columns`,
+ * NULL where a feed lacks one, and:
+ *
+ *   _ebb_print   the fingerprint
+ *   _ebb_digest  a short hash of the values, so that rows with different digests surely differ. It
+ *                is the same under any spelling, column order, width of an exact number, or added
+ *                column that is NULL.
+ *   _ebb_feed    INTEGER, the position in snapshot_feeds
+ *   _ebb_file    INTEGER, the position in snapshot_files
+ *   _ebb_line    BIGINT, the line on which the record starts
+ *
+ * A statement that reads it fails if a file is no longer what snapshot_open saw. */
+EBB_CHECKED EbbStatus snapshot_rows(Snapshot *snapshot, Sql *sql, const char *name,
+                                    Columns columns);
+
+/* Makes pending exactly those records, claimed or not, whose fingerprints `query` gives. */
+EBB_CHECKED EbbStatus snapshot_recall(Snapshot *snapshot, const Sql *sql, const char *query);

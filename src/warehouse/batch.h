@@ -1,0 +1,59 @@
+/* One run's work on the tables of one script: what its stages share. */
+#pragma once
+
+#include "script/problems.h"
+#include "warehouse/summary.h"
+#include "warehouse/warehouse.h"
+
+/* How the run changed a table's rows, for the datasets that read it.
+ *
+ * Both relations have the key, the columns asked for in `wanted`, the flag if there is one, and
+ * _ebb_gone, which is true where the change is a deletion. `before` holds the old version of each
+ * row that was updated, deleted or restored, and `after` the new version of each that was inserted,
+ * updated, restored or soft-deleted. In a table with no key, a change is a deletion and an insertion. */
+typedef struct Delta {
+    bool needed;  /* set by readers, before the table is written */
+    Names wanted; /* likewise */
+
+    bool whole;   /* any row may have changed, and there are no relations: the table is new or
+                     rebuilt, or its columns or flag changed meaning */
+    int64_t rows; /* how many changed; with 0 there are no relations */
+    const char *before, *after;
+} Delta;
+
+/* Deletions that the guard weighs. */
+typedef struct Loss {
+    const char *system;  /* set for one system's share of the table */
+    int64_t rows, live;  /* how many would go, of how many that were live */
+    const char *keys;    /* a relation with the text column `key` */
+    bool fewer_files;    /* the snapshot came in fewer files than last time */
+    bool replay;         /* the snapshot is older than the table; `keys` has revived rows too */
+} Loss;
+
+typedef struct BatchTable {
+    const PlanTable *plan;
+    Table *table;
+    TableSummary *summary;
+    bool edited;  /* it exists, and its definition differs from the stored one */
+    bool rebuild; /* --rebuild names it */
+    Delta delta;
+    LIST(Loss) losses;
+} BatchTable;
+
+typedef struct Batch {
+    const EbbOptions *options;
+    const Plan *plan;
+    Problems *problems;
+    Warehouse *warehouse;
+    Sql sql;         /* with {run} and {now} bound */
+    const char *now; /* as in EbbOptions */
+    EbbSummary *summary;
+    LIST(BatchTable) tables; /* in the order of Plan.tables */
+} Batch;
+
+static inline BatchTable *batch_table(const Batch *batch, const PlanTable *plan) {
+    return &batch->tables.items[plan->index];
+}
+
+/* Records the table's present definition and shape in the catalog. */
+EBB_CHECKED EbbStatus batch_save(const Batch *batch, const BatchTable *table);

@@ -1,0 +1,51 @@
+-- The bookkeeping of a warehouse. Keys are kept as text (see dialect_key_text), and no table here
+-- holds any other value of a row. Users read ebb.runs and ebb.journal; the rest may change with the
+-- format version.
+
+-- name: SQL_LAYOUT
+CREATE SCHEMA ebb;
+CREATE SCHEMA IF NOT EXISTS source;
+
+CREATE TABLE ebb.format (version INTEGER NOT NULL);
+INSERT INTO ebb.format VALUES ({version});
+
+-- status is 'applied' or 'held'. files and summary are JSON: an array of objects with source,
+-- system, file, size, records and checksum; and the object that --json prints.
+CREATE TABLE ebb.runs (
+    run BIGINT NOT NULL, started_at TIMESTAMP NOT NULL, status VARCHAR NOT NULL,
+    user_name VARCHAR NOT NULL, command VARCHAR NOT NULL, script VARCHAR NOT NULL,
+    token VARCHAR, files VARCHAR NOT NULL, summary VARCHAR NOT NULL);
+
+-- The catalog: one JSON entry for each table, and each script's files and parameters.
+CREATE TABLE ebb.catalog (table_id BIGINT NOT NULL, entry VARCHAR NOT NULL);
+CREATE TABLE ebb.scripts (owner VARCHAR NOT NULL, entry VARCHAR NOT NULL);
+
+-- The written part of ebb.journal. For a cascade, parent_table and parent_key name the row that
+-- this one went or came back with. line is the line of the file named by cause.
+CREATE TABLE ebb.entries (
+    run BIGINT NOT NULL, table_id BIGINT NOT NULL, table_name VARCHAR NOT NULL, system VARCHAR,
+    key VARCHAR, action VARCHAR NOT NULL, reason VARCHAR, effective_at TIMESTAMP, cause VARCHAR,
+    line BIGINT, parent_table VARCHAR, parent_key VARCHAR);
+
+-- What the latest run that weighed a key had to say of it, where the journal has nothing.
+-- verdict is 'spared' (reason: 'window', 'silent' or 'tracked'), 'frozen' (a change outside the
+-- stability window was not applied) or 'kept out' (reason: 'listed' or 'cascade'; the row was
+-- delivered, but is deleted or was never stored). evidence is the reason it would have gone for.
+CREATE TABLE ebb.verdicts (
+    table_id BIGINT NOT NULL, key VARCHAR NOT NULL, run BIGINT NOT NULL, verdict VARCHAR NOT NULL,
+    reason VARCHAR, evidence VARCHAR, cause VARCHAR);
+
+-- Remembered directives: the latest deletion time ordered for a key (as text, since a change
+-- feed's may be a number), and when the row was last restored by hand.
+CREATE TABLE ebb.directives (
+    table_id BIGINT NOT NULL, key VARCHAR NOT NULL, deleted_as_of VARCHAR, restored_at TIMESTAMP,
+    was_stored BOOLEAN NOT NULL);
+
+-- Parents that are deleted and have no row, so that their late children go too. For each set of
+-- columns that children match (link), it holds a hash of the parent's values there.
+CREATE TABLE ebb.graves (
+    table_id BIGINT NOT NULL, key VARCHAR NOT NULL, link VARCHAR NOT NULL, hash VARCHAR NOT NULL,
+    effective_at TIMESTAMP NOT NULL);
+
+-- Fingerprints of delivered records that FILTEREDBY turned away, so that they are not parsed again.
+CREATE TABLE ebb.filtered (table_id BIGINT NOT NULL, print {print_type})

@@ -1,0 +1,76 @@
+/* An open warehouse, and the catalog of the tables that ebb has made in it. layout.sql shows the
+ * bookkeeping. */
+#pragma once
+
+#include "engine/sql.h"
+#include "script/plan.h"
+
+typedef enum Storage { STORAGE_NONE, STORAGE_TABLE, STORAGE_VIEW } Storage;
+
+/* A source, track set or dataset, as the catalog knows it. */
+typedef struct Table {
+    int64_t id;
+    TableKind kind;
+    const char *name;
+    const char *owner;      /* the script */
+    const char *definition; /* PlanTable.definition when it was last saved; NULL if never */
+    Storage storage;        /* STORAGE_NONE until it is created */
+    const char *schema;     /* with `object`, where its rows are, bookkeeping columns included */
+    const char *object;
+    Columns columns; /* the user's; a source's flag is not among them */
+    Names key;
+    const char *flag;
+    bool journal_implied; /* its rows have _ebb_first: see journal.h */
+    const char *state;    /* for the code that maintains it */
+} Table;
+
+/* A table or view that exists in the database, whoever made it. */
+typedef struct Object {
+    const char *schema, *name;
+} Object;
+
+typedef struct Warehouse {
+    Sql sql;
+    LIST(Table *) tables;
+    LIST(Object) objects; /* as they were when it was opened for writing */
+    int64_t last_run;
+} Warehouse;
+
+/* Checks the format version and reads the catalog. Unless the mode is ENGINE_READ, this begins a
+ * transaction, and lays out a new warehouse. Close it even if this fails. */
+EBB_CHECKED EbbStatus warehouse_open(Warehouse *warehouse, const EbbOptions *options,
+                                     EngineMode mode, Arena *arena, EbbError *error);
+void warehouse_close(Warehouse *warehouse);
+
+/* NULL if there is none. Track sets and sources share their names; datasets have their own. */
+Table *warehouse_find(const Warehouse *warehouse, const char *name, bool dataset);
+/* The table that a user means by NAME, source.NAME or main.NAME. A source comes before a dataset. */
+EBB_CHECKED EbbStatus warehouse_lookup(const Warehouse *warehouse, const char *name, Table **table);
+
+/* Fails if `schema`.`name` was there when the warehouse was opened. Call it before creating an
+ * object that the catalog does not already hold. */
+EBB_CHECKED EbbStatus warehouse_check_free(const Warehouse *warehouse, const char *schema,
+                                           const char *name);
+
+/* Adds a table, not yet created or saved, to the catalog. */
+EBB_CHECKED EbbStatus warehouse_add(Warehouse *warehouse, TableKind kind, const char *name,
+                                    Table **table);
+/* Writes the catalog's entry as `table` now stands. With STORAGE_NONE, removes it. */
+EBB_CHECKED EbbStatus warehouse_save(Warehouse *warehouse, const Table *table);
+
+/* Keeps a script's text, so that later commands need not be given it. */
+EBB_CHECKED EbbStatus warehouse_save_script(const Warehouse *warehouse, const char *owner,
+                                            const Plan *plan);
+EBB_CHECKED EbbStatus warehouse_load_script(const Warehouse *warehouse, const char *owner,
+                                            Plan *plan);
+
+/* The table's rows, as SQL. */
+const char *table_sql(Arena *arena, const Table *table);
+/* The user's columns and the flag, if there is one. */
+Columns table_visible_columns(Arena *arena, const Table *table);
+/* Binds {table}, {table_id}, {table_name} (text), {columns}, {key}, {values} (the columns outside
+ * the key), {flag} (a list of one or none) and {handle}. */
+void table_bind(Sql *sql, const Table *table);
+/* The journal's text for a key that a user typed, one value for each key column. */
+EBB_CHECKED EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *values,
+                                     size_t count, const char **text);
