@@ -2,7 +2,7 @@
  *
  * Every operation takes an EbbOptions, returns an EbbStatus and, unless that is EBB_OK or EBB_HELD,
  * explains itself in the caller's EbbError. The library writes only to streams that it is given and
- * never exits. An operation holds the warehouse only until it returns. While it writes, the
+ * never exits. An operation holds the warehouse only until it returns. Meanwhile the
  * process's umask is 077, so that the warehouse and its log are private. */
 #ifndef EBB_H
 #define EBB_H
@@ -73,7 +73,13 @@ EBB_API EBB_CHECKED EbbStatus ebb_restore(const EbbOptions *options, const char 
 EBB_API EBB_CHECKED EbbStatus ebb_restore_run(const EbbOptions *options, int64_t run,
                                               EbbSummary **summary, EbbError *error);
 
-typedef enum EbbAction { EBB_INSERTED, EBB_UPDATED, EBB_DELETED, EBB_RESTORED, EBB_IGNORED } EbbAction;
+typedef enum EbbAction {
+    EBB_INSERTED,
+    EBB_UPDATED,
+    EBB_DELETED,
+    EBB_RESTORED,
+    EBB_IGNORED
+} EbbAction;
 
 EBB_API int64_t ebb_summary_run(const EbbSummary *summary);
 /* The value for the option "approve" that lets a held run through; NULL if it was not held. */

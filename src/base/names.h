@@ -1,4 +1,5 @@
-/* Names of tables and columns. They keep their spelling and match in any ASCII case, as in DuckDB. */
+/* Names of tables and columns. They keep their spelling and match in any ASCII case, as in DuckDB.
+ */
 #pragma once
 
 #include "base/arena.h"

@@ -13,7 +13,9 @@ struct Engine {
     const char *path;     /* absolute; NULL for a scratch engine */
     const char *activity; /* for the progress display */
     int64_t serial;       /* makes the names of work tables and functions unique */
-    bool writing;
+    double last_report;   /* when progress was last reported */
+    Engine *next;         /* among the process's open engines */
+    bool writing, tracing;
     bool created; /* the file is new, and nothing has been committed to it */
 };
 

@@ -31,6 +31,8 @@ EBB_CHECKED EbbStatus engine_open(const EbbOptions *options, EngineMode mode, En
 void engine_close(Engine *engine);
 
 bool engine_exists(const EbbOptions *options);
+/* The warehouse's absolute path; NULL, with errno set, if its folder does not exist. */
+const char *engine_location(Arena *arena, const EbbOptions *options);
 
 EBB_CHECKED EbbStatus engine_begin(Engine *engine, EbbError *error);
 EBB_CHECKED EbbStatus engine_commit(Engine *engine, EbbError *error);

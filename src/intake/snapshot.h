@@ -23,7 +23,7 @@ typedef struct SnapshotFile {
 
 /* One system's files. A source without SYSTEMS has one feed. */
 typedef struct Feed {
-    const char *system; /* NULL without SYSTEMS */
+    const char *system;                                   /* NULL without SYSTEMS */
     enum { FEED_MISSING, FEED_NO_ROWS, FEED_ROWS } state; /* a file with no bytes is missing */
     int64_t files, records;
     Names header;         /* trimmed and prefixed; the same names in each of its files */

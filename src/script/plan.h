@@ -97,8 +97,8 @@ typedef struct Import {
     const Expr *filter;
     bool required, history;
 
-    bool snapshot;              /* TRACKDELETES in any form, or VERSIONED: absence means something */
-    bool deletes_absent;        /* false if absent keys only enter the track set */
+    bool snapshot;       /* TRACKDELETES in any form, or VERSIONED: absence means something */
+    bool deletes_absent; /* false if absent keys only enter the track set */
     const PlanTable *track_set; /* TRACKDELETES IN [S] */
     bool all_systems;           /* DETECTION[ALLSYSTEMS] */
     const Expr *scope;          /* DELETEWHERE or DELETEEXPRESSION */
@@ -112,7 +112,14 @@ typedef struct Import {
 
 /* Datasets ------------------------------------------------------------------------------------ */
 
-typedef enum JoinKind { JOIN_NONE, JOIN_INNER, JOIN_LEFT, JOIN_RIGHT, JOIN_FULL, JOIN_CROSS } JoinKind;
+typedef enum JoinKind {
+    JOIN_NONE,
+    JOIN_INNER,
+    JOIN_LEFT,
+    JOIN_RIGHT,
+    JOIN_FULL,
+    JOIN_CROSS
+} JoinKind;
 
 typedef struct Input {
     const char *name; /* as the dataset calls it: the table's name or an alias */
@@ -135,7 +142,7 @@ typedef struct Mapping {
     /* ...or, with no input, one value for every target. */
     const Expr *value;
 
-    Type type; /* -DATATYPE; TYPE_UNKNOWN if there is none */
+    Type type;              /* -DATATYPE; TYPE_UNKNOWN if there is none */
     bool internal, scratch; /* -INTERNAL and -VARIABLE */
 } Mapping;
 
@@ -183,7 +190,7 @@ typedef enum TableKind { TABLE_SOURCE, TABLE_TRACK_SET, TABLE_DATASET } TableKin
 
 struct PlanTable {
     TableKind kind;
-    size_t index; /* in Plan.tables */
+    size_t index;     /* in Plan.tables */
     const char *name; /* a dataset may share its name with a source */
     Place place;
 

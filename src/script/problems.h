@@ -1,4 +1,5 @@
-/* Mistakes in a script, collected so that all of them can be shown, each with its line and a caret. */
+/* Mistakes in a script, collected so that all of them can be shown, each with its line and a caret.
+ */
 #pragma once
 
 #include "script/plan.h"

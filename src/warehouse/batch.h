@@ -10,7 +10,8 @@
  * Both relations have the key, the columns asked for in `wanted`, the flag if there is one, and
  * _ebb_gone, which is true where the change is a deletion. `before` holds the old version of each
  * row that was updated, deleted or restored, and `after` the new version of each that was inserted,
- * updated, restored or soft-deleted. In a table with no key, a change is a deletion and an insertion. */
+ * updated, restored or soft-deleted. In a table with no key, a change is a deletion and an
+ * insertion. */
 typedef struct Delta {
     bool needed;  /* set by readers, before the table is written */
     Names wanted; /* likewise */
@@ -23,11 +24,11 @@ typedef struct Delta {
 
 /* Deletions that the guard weighs. */
 typedef struct Loss {
-    const char *system;  /* set for one system's share of the table */
-    int64_t rows, live;  /* how many would go, of how many that were live */
-    const char *keys;    /* a relation with the text column `key` */
-    bool fewer_files;    /* the snapshot came in fewer files than last time */
-    bool replay;         /* the snapshot is older than the table; `keys` has revived rows too */
+    const char *system; /* set for one system's share of the table */
+    int64_t rows, live; /* how many would go, of how many that were live */
+    const char *keys;   /* a relation with the text column `key` */
+    bool fewer_files;   /* the snapshot came in fewer files than last time */
+    bool replay;        /* the snapshot is older than the table; `keys` has revived rows too */
 } Loss;
 
 typedef struct BatchTable {

@@ -1,4 +1,5 @@
-/* The journal: what happened to each key. ebb.journal is a view of written entries and implied ones.
+/* The journal: what happened to each key. ebb.journal is a view of written entries and implied
+ * ones.
  *
  * A first load writes no entries. Its rows carry the run's number in the BIGINT column _ebb_first
  * instead, and the view shows an `inserted` entry for each (Table.journal_implied). An update keeps

@@ -44,7 +44,8 @@ void warehouse_close(Warehouse *warehouse);
 
 /* NULL if there is none. Track sets and sources share their names; datasets have their own. */
 Table *warehouse_find(const Warehouse *warehouse, const char *name, bool dataset);
-/* The table that a user means by NAME, source.NAME or main.NAME. A source comes before a dataset. */
+/* The table that a user means by NAME, source.NAME or main.NAME. A source comes before a dataset.
+ */
 EBB_CHECKED EbbStatus warehouse_lookup(const Warehouse *warehouse, const char *name, Table **table);
 
 /* Fails if `schema`.`name` was there when the warehouse was opened. Call it before creating an

@@ -1,0 +1,65 @@
+/* dialect.h as DuckDB spells it. */
+#include "engine/dialect.h"
+
+#include "base/text.h"
+#include "engine/sql.h"
+
+const char *dialect_type(Arena *arena, Type type) {
+    static const char *const names[] = {
+        [TYPE_UNKNOWN] = "VARCHAR", [TYPE_TEXT] = "VARCHAR",        [TYPE_BOOLEAN] = "BOOLEAN",
+        [TYPE_INTEGER] = "BIGINT",  [TYPE_DECIMAL] = "DECIMAL",     [TYPE_DOUBLE] = "DOUBLE",
+        [TYPE_DATE] = "DATE",       [TYPE_TIMESTAMP] = "TIMESTAMP", [TYPE_NUMBER] = "BIGINT"};
+    return type.kind == TYPE_DECIMAL ? arena_format(arena, "DECIMAL(%d,%d)", type.size, type.scale)
+                                     : names[type.kind];
+}
+
+const char *dialect_row_handle(void) {
+    return "rowid";
+}
+
+/* Hashes do not compress, and finding that out takes time. */
+const char *dialect_print_type(void) {
+    return "UHUGEINT USING COMPRESSION uncompressed";
+}
+
+const char *dialect_digest_type(void) {
+    return "UINTEGER USING COMPRESSION uncompressed";
+}
+
+const char *dialect_text(Arena *arena, const char *sql, Type type) {
+    if (type.kind == TYPE_DECIMAL && type.scale > 0) {
+        return arena_format(arena, "rtrim(rtrim(CAST(%s AS VARCHAR), '0'), '.')", sql);
+    }
+    return arena_format(arena, "CAST(%s AS VARCHAR)", sql);
+}
+
+const char *dialect_key_text(Arena *arena, const char *alias, Columns key) {
+    Names parts = {0};
+    EACH(column, key) {
+        const char *value = arena_format(arena, "%s.%s", alias, sql_name(arena, column->name));
+        const char *text = dialect_text(arena, value, column->type);
+        if (key.count == 1) {
+            return text;
+        }
+        LIST_ADD(arena, &parts, arena_format(arena, "CAST(to_json(%s) AS VARCHAR)", text));
+    }
+    if (key.count == 0) {
+        return sql_literal(arena, NULL);
+    }
+    return arena_format(arena, "('[' || %s || ']')", names_join(arena, parts, " || ',' || "));
+}
+
+const char *dialect_hash(Arena *arena, const char *sql) {
+    return arena_format(arena, "md5(%s)", sql);
+}
+
+const char *dialect_set_hash(Arena *arena, const char *sql) {
+    return arena_format(arena, "CAST(bit_xor(md5_number(%s)) AS VARCHAR)", sql);
+}
+
+const char *dialect_retype(Arena *arena, const char *table_sql, const Column *column,
+                           const char *using_sql) {
+    return arena_format(arena, "ALTER TABLE %s ALTER COLUMN %s SET DATA TYPE %s USING %s",
+                        table_sql, sql_name(arena, column->name), dialect_type(arena, column->type),
+                        using_sql);
+}
