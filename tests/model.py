@@ -1,0 +1,387 @@
+"""What a run should do to the sources, worked out one row at a time.
+
+The model shares nothing with ebb: no SQL, no fingerprints, no knowledge of what changed. Each run
+gives every stored or delivered key a Fate from its own table's evidence, settles lists and cascades
+by iteration, and compares the outcome with the stored row to find the journal's entry.
+
+A delivery is {table: {system or None: Feed}}; a missing file has no Feed. Rows are dicts of Python
+values, and keys are tuples.
+"""
+import copy
+import datetime
+from dataclasses import dataclass, field
+
+
+@dataclass
+class Feed:
+    rows: list  # in file and line order
+    files: int = 1
+    declared_empty: bool = False
+
+
+@dataclass
+class Row:
+    values: dict
+    reason: str = None  # why it is deleted; None while it is live
+    times: frozenset = frozenset()  # when it was deleted: under several dead parents, any one's time
+
+
+@dataclass
+class Fate(Row):
+    before: Row = None
+    offered: bool = False  # delivered or restored, so that only fresh evidence keeps it deleted
+
+
+@dataclass
+class Table:
+    rows: dict = field(default_factory=dict)
+    bag: list = field(default_factory=list)  # the rows of a source with no key
+    graves: dict = field(default_factory=dict)  # deleted keys that have no row
+    ever_deleted: set = field(default_factory=set)
+    remembered: dict = field(default_factory=dict)  # key -> its latest directive's time
+    restored: dict = field(default_factory=dict)  # key -> (clock, remembered time) at a manual restore
+    held: dict = field(default_factory=dict)  # system -> {key: that system's values}
+    retired: set = field(default_factory=set)
+    tracked: set = field(default_factory=set)
+    history: list = field(default_factory=list)  # [key, values, valid_from, valid_to]
+    files: dict = field(default_factory=dict)  # system -> the files in its last snapshot
+
+
+@dataclass(frozen=True)
+class Entry:
+    table: str
+    key: tuple
+    action: str
+    reason: str = None
+    times: frozenset = None
+
+
+def moment(value):
+    """Makes dates comparable with timestamps."""
+    if type(value) is datetime.date:
+        return datetime.datetime.combine(value, datetime.time())
+    return value
+
+
+def before(a, b):
+    return a is not None and b is not None and moment(a) < moment(b)
+
+
+def pick(values, columns):
+    return tuple(values[column] for column in columns)
+
+
+def newest(lines, time_of):
+    """Of (line, row) pairs, the latest; no time counts as oldest, and a tie goes to the later line."""
+    return max(lines, key=lambda pair: (time_of(pair[1]) is not None, time_of(pair[1]) or 0, pair[0]),
+               default=(None, None))
+
+
+class Model:
+    def __init__(self, imports):
+        self.imports = {source.name: source for source in imports}
+        self.tables = {source.name: Table() for source in imports}
+
+    def run(self, delivery, now):
+        """Returns the Run, whose `after` is the model as the run leaves it. This one is unchanged."""
+        run = Run(self, now)
+        for source in self.imports.values():
+            run.weigh(source, delivery)
+        run.settle(with_lists=True)
+        run.apply()
+        return run
+
+    def restore(self, name, key, now):
+        """Returns the Run, or None if the restore must be refused."""
+        run = Run(self, now)
+        fate = run.fates[name].get(key)
+        if fate is None:
+            return None
+        fate.reason, run.by_hand = None, (name, key)
+        run.settle(with_lists=False)
+        if fate.reason:
+            return None
+        table = run.tables[name]
+        table.restored[key] = (now, table.remembered.get(key))
+        run.apply()
+        return run
+
+
+class Run:
+    def __init__(self, model, now):
+        self.model, self.now = model, now
+        self.after = copy.copy(model)
+        self.imports = model.imports
+        self.tables = self.after.tables = copy.deepcopy(model.tables)
+        self.journal, self.by_hand = [], None
+        # A cascade is worked out afresh by each run, which is how children follow a parent back.
+        self.fates = {name: {key: Fate(row.values, None if row.reason == "cascade" else row.reason, row.times, row)
+                             for key, row in table.rows.items()}
+                      for name, table in self.tables.items()}
+
+    def note(self, name, key, action, reason=None, times=None):
+        self.journal.append(Entry(name, key, action, reason, times))
+
+    # The stability window
+
+    def window_is_open(self, source):
+        return source.window is None or not self.model.tables[source.name].rows
+
+    def inside(self, source, values):
+        made = values["made"]
+        return made is not None and (self.now.date() - made).days <= source.window
+
+    def frozen(self, source, row, stored):
+        if self.window_is_open(source) or row["made"] is None or self.inside(source, row):
+            return False
+        if not source.lud:
+            return True
+        return stored is not None and not (row["seen"] is not None and
+                                           (stored["seen"] is None or before(stored["seen"], row["seen"])))
+
+    def spared(self, source, fate):
+        was_live = fate.before is not None and fate.before.reason is None
+        return was_live and not self.window_is_open(source) and not self.inside(source, fate.values)
+
+    # One table's own evidence
+
+    def weigh(self, source, delivery):
+        feeds, table = delivery.get(source.name, {}), self.tables[source.name]
+        if not source.key:
+            feed = feeds.get(None)
+            if feed and (feed.rows or feed.declared_empty):
+                table.bag = source.admitted(feed.rows)
+            return
+        for system, feed in feeds.items():
+            if feed.rows:
+                table.files[system] = feed.files
+        present, absent = (self.weigh_systems if source.systems else self.weigh_feed)(source, feeds)
+        fates = self.fates[source.name]
+        absent = {key for key in absent if not self.spared(source, fates[key])}
+        if source.track_set:
+            self.track(source, present, absent)
+        for key in absent if source.deletes_absent else ():
+            self.condemn(fates[key], "absent")
+        if source.scope and feeds:
+            self.weigh_scope(source, present, delivery)
+
+    def condemn(self, fate, reason):
+        if fate.reason is None:
+            fate.reason, fate.times = reason, frozenset([self.now])
+
+    @staticmethod
+    def by_key(source, feed):
+        lines = {}
+        for line, row in enumerate(source.admitted(feed.rows)):
+            lines.setdefault(pick(row, source.key), []).append((line, row))
+        return lines
+
+    def weigh_feed(self, source, feeds):
+        feed = feeds.get(None)
+        if not feed or not (feed.rows or feed.declared_empty):
+            return set(), set()
+        delivered = self.by_key(source, feed)
+        for key, lines in delivered.items():
+            live_line, live = newest([pair for pair in lines if not source.is_directive(pair[1])], source.lud_of)
+            order_line, order = newest([pair for pair in lines if source.is_directive(pair[1])], source.time_of)
+            if live:
+                self.upsert(source, key, live)
+            if live and order:
+                time, lud = source.time_of(order), source.lud_of(live)
+                if order_line < live_line if time is None or lud is None else before(time, lud):
+                    continue
+            if order:
+                self.direct(source, key, order)
+        absent = self.model.tables[source.name].rows.keys() - delivered.keys()
+        return set(delivered), absent if source.snapshot else set()
+
+    def offer(self, source, key, values):
+        fate = self.fates[source.name].setdefault(key, Fate(None))
+        fate.values, fate.reason, fate.offered = values, None, True
+
+    def upsert(self, source, key, row):
+        table, lud = self.tables[source.name], source.lud_of(row)
+        stored = table.rows.get(key)
+        remembered = table.remembered.get(key) if stored is None or stored.reason else None
+        if lud is not None and remembered is not None and not before(remembered, lud):
+            self.note(source.name, key, "ignored", "outdated")
+            return
+        outdated = stored and before(lud, source.lud_of(stored.values))
+        if outdated:
+            self.note(source.name, key, "ignored", "outdated")
+        if not self.frozen(source, row, stored and stored.values):
+            self.offer(source, key, stored.values if outdated else row)
+
+    def overruled(self, source, key, time):
+        """Whether a manual restore came after the directive."""
+        if key not in self.tables[source.name].restored or time is None:
+            return False
+        clock, remembered = self.tables[source.name].restored[key]
+        if isinstance(time, datetime.date):
+            return before(time, clock)
+        return remembered is not None and time <= remembered
+
+    def direct(self, source, key, order):
+        table, fate = self.tables[source.name], self.fates[source.name].get(key)
+        if self.frozen(source, order, fate and fate.before and fate.before.values):
+            return
+        time = source.time_of(order)
+        effective = frozenset([moment(time) if isinstance(time, datetime.date) else self.now])
+        fields = {column: value for column, value in order.items() if value is not None and column != "gone"}
+        if fate is None:
+            if key not in table.ever_deleted:
+                self.note(source.name, key, "ignored", "unmatched")
+            if time is not None and key not in table.graves:
+                table.graves[key] = Row(order, "directive", effective)
+        else:
+            stale = before(time, source.lud_of(fate.values)) or self.overruled(source, key, time)
+            if not before(source.lud_of(order), source.lud_of(fate.values)):
+                fate.values = {**fate.values, **fields}
+            if stale and (fate.offered or fate.before.reason is None):
+                self.note(source.name, key, "ignored", "outdated")
+                return
+            fate.reason, fate.times = "directive", effective
+        if time is not None and not before(time, table.remembered.get(key)):
+            table.remembered[key] = time
+
+    def weigh_systems(self, source, feeds):
+        table, present, silent = self.tables[source.name], set(), False
+        was_held = {key for rows in table.held.values() for key in rows}
+        for system in source.systems:
+            feed = feeds.get(system)
+            if feed and feed.rows:
+                table.retired.discard(system)
+            elif feed and feed.declared_empty:
+                table.retired.add(system)
+            else:
+                silent |= system not in table.retired
+                continue
+            old, table.held[system] = table.held.get(system, {}), {}
+            for key, lines in self.by_key(source, feed).items():
+                row = newest(lines, source.lud_of)[1]
+                if key in old and before(source.lud_of(row), source.lud_of(old[key])):
+                    self.note(source.name, key, "ignored", "outdated")
+                    row = old[key]
+                table.held[system][key] = row
+                present.add(key)
+        absent = set()
+        for key in present | table.rows.keys():
+            versions = [table.held[system][key] for system in source.systems if key in table.held.get(system, {})]
+            if key in present:
+                self.offer(source, key, versions[0])
+            elif versions:
+                self.fates[source.name][key].values = versions[0]
+            elif not silent or (key in was_held and not source.all_systems):
+                absent.add(key)
+        return present, absent
+
+    def track(self, source, present, absent):
+        table = self.tables[source.name]
+        for key in absent - table.tracked:
+            self.note(source.track_set, key, "inserted")
+        for key in present & table.tracked:
+            self.note(source.track_set, key, "deleted", "propagated")
+        table.tracked = (table.tracked | absent) - present
+
+    def weigh_scope(self, source, present, delivery):
+        link, condition = source.scope
+        delivered = {pick(row, link.theirs) for feed in delivery.get(link.table, {}).values()
+                     for row in self.imports[link.table].admitted(feed.rows)}
+        for key, fate in self.fates[source.name].items():
+            in_scope = delivered and condition.test(pick(fate.values, link.ours) in delivered, fate.values)
+            if in_scope and key not in present and not self.spared(source, fate):
+                self.condemn(fate, "scope")
+
+    # Evidence from other tables
+
+    def live_values(self, link):
+        for source in self.imports.values():
+            if source.track_set == link.table:
+                rows = [dict(zip(source.key, key)) for key in self.tables[source.name].tracked]
+                break
+        else:
+            rows = self.tables[link.table].bag + [fate.values for fate in self.fates[link.table].values()
+                                                  if fate.reason is None]
+        return {pick(row, link.theirs) for row in rows if None not in pick(row, link.theirs)}
+
+    def dead_values(self, link):
+        """{value: the times at which it may count as deleted}."""
+        fates, live, dead = self.fates[link.table], self.live_values(link), {}
+        graves = [grave for key, grave in self.tables[link.table].graves.items() if key not in fates]
+        for row in [*fates.values(), *graves]:
+            value = pick(row.values, link.theirs)
+            if row.reason and None not in value and value not in live:
+                dead[value] = dead.get(value, frozenset()) | row.times
+                if isinstance(row, Fate) and row.before and row.before.reason:
+                    dead[value] |= row.before.times
+        return dead
+
+    def cascade(self):
+        changed = True
+        while changed:
+            changed = False
+            for source in self.imports.values():
+                for link in source.parents:
+                    dead = self.dead_values(link)
+                    for fate in self.fates[source.name].values():
+                        times = dead.get(pick(fate.values, link.ours))
+                        if times and fate.reason is None:
+                            fate.reason, fate.times, changed = "cascade", times, True
+                        elif times and fate.reason == "cascade" and not times <= fate.times:
+                            fate.times, changed = fate.times | times, True
+
+    def settle(self, with_lists):
+        """Lists read rows that cascades delete, and the reverse: starts over until the lists agree."""
+        own = [(fate, fate.reason, fate.times) for fates in self.fates.values() for fate in fates.values()]
+        lists = [(source, link) for source in self.imports.values() for link in source.lists if with_lists]
+        previous = None
+        while (listed := [self.live_values(link) for _, link in lists]) != previous:
+            previous = listed
+            for fate, reason, times in own:
+                fate.reason, fate.times = reason, times
+            for (source, link), values in zip(lists, listed):
+                for fate in self.fates[source.name].values():
+                    if pick(fate.values, link.ours) in values and fate.reason != "directive" \
+                            and not self.spared(source, fate):
+                        fate.reason, fate.times = "listed", frozenset([self.now])
+            self.cascade()
+
+    # The effect
+
+    def apply(self):
+        for name, fates in self.fates.items():
+            for key, fate in fates.items():
+                self.store(self.imports[name], key, fate)
+                self.version(self.tables[name], key, fate)
+
+    def store(self, source, key, fate):
+        table, old = self.tables[source.name], fate.before
+        if fate.reason and (old.reason is None if old else source.soft):
+            self.note(source.name, key, "deleted", fate.reason, fate.times)
+        elif fate.reason is None and old is None:
+            self.note(source.name, key, "inserted")
+        elif fate.reason is None and old.reason:
+            reason = "manual" if self.by_hand == (source.name, key) else "returned" if fate.offered else "cascade"
+            self.note(source.name, key, "restored", reason)
+        elif old and old.values != fate.values:
+            self.note(source.name, key, "updated")
+
+        times = fate.times | old.times if old and old.reason else fate.times
+        row = Row(fate.values, fate.reason, times if fate.reason else frozenset())
+        if fate.reason and not source.soft:
+            if key in table.graves:
+                row.times |= table.graves[key].times
+            table.graves[key] = row
+            table.ever_deleted.add(key)
+            for rows in [table.rows, *table.held.values()]:
+                rows.pop(key, None)
+        else:
+            table.rows[key] = row
+            table.graves.pop(key, None)
+
+    def version(self, table, key, fate):
+        current = next((version for version in table.history if version[0] == key and version[3] is None), None)
+        if current and (fate.reason or current[1] != fate.values):
+            current[3], current = self.now, None
+        if current is None and fate.reason is None:
+            table.history.append([key, fate.values, self.now, None])
