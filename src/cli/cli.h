@@ -1,0 +1,66 @@
+/* The ebb command: words in, one call of the library, an exit code out. */
+#pragma once
+
+#include "ebb.h"
+
+typedef struct Flag {
+    const char *name;  /* the library's option, but for --run */
+    const char *value; /* what help calls its value; NULL for a switch */
+    const char *help;
+} Flag;
+
+typedef struct Command Command;
+
+/* A command line, understood. */
+typedef struct Call {
+    const Command *command; /* NULL if none is named */
+    const char **arguments;
+    size_t count;
+    EbbOptions *options;
+    int64_t run; /* --run, or 0 */
+    bool help, version, json, dry_run;
+} Call;
+
+struct Command {
+    const char *name, *usage;
+    const char *purpose; /* one line */
+    size_t least, most;  /* arguments */
+    /* One of these is set. */
+    EbbStatus (*change)(const Call *call, EbbSummary **summary, EbbError *error);
+    EbbStatus (*look)(const Call *call, EbbError *error);
+    const char *flags; /* their names, each followed by a space */
+    const char *description, *examples;
+};
+
+/* Each ends with an entry that has no name. */
+extern const Command COMMANDS[];
+extern const Flag FLAGS[];
+
+bool command_takes(const Command *command, const Flag *flag);
+
+/* Fills in `call`, whose options and room for `count` arguments the caller provides. */
+EBB_CHECKED EbbStatus call_parse(Call *call, char *const *words, size_t count, EbbError *error);
+EBB_CHECKED EbbStatus call_parse_run(const char *text, int64_t *run, EbbError *error);
+/* Returns EBB_USAGE. */
+EBB_CHECKED __attribute__((format(printf, 2, 3))) EbbStatus usage_error(EbbError *error,
+                                                                        const char *format, ...);
+
+/* The help for one command, or with NULL for all. */
+void help_write(const Command *command, FILE *out);
+
+/* The line on standard error that shows what is under way. */
+typedef struct Progress {
+    bool wanted, shown;
+    double next; /* when it may be drawn again */
+} Progress;
+
+/* From now on, SIGINT and SIGTERM make the operation give up. A second one ends the process. */
+void progress_start(Progress *progress, EbbOptions *options);
+void progress_clear(Progress *progress);
+/* If a signal stopped the operation, ends the process with it, so that a calling shell stops too. */
+void progress_pass_on_signal(void);
+
+/* Writes a message, which may quote the user's files, so that a terminal only shows it. */
+void message_write(const char *message, FILE *out);
+/* Writes a failure as one JSON object. */
+void message_write_json(const char *message, FILE *out);

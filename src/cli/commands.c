@@ -1,0 +1,183 @@
+/* What the command can do. Parsing and help both read these two tables, so a new command is an entry
+ * here and a call of the library. */
+#include "cli.h"
+
+#include <string.h>
+
+const Flag FLAGS[] = {
+    {"key", "COL[,COL]", "The columns that identify a row."},
+    {"table", "NAME", "The table."},
+    {"soft", NULL, "Flag deleted rows in ISDELETED instead of removing them."},
+    {"column", "'NAME TYPE'", "Declare a column's type instead of inferring it. Repeatable."},
+    {"data", "DIR", "The delivery. A run's default is data/ beside the script."},
+    {"param", "NAME=VALUE", "Set one of the script's parameters. Repeatable."},
+    {"graph", NULL, "Draw which table reads which."},
+    {"run", "N", "Bring back every row that this run soft-deleted."},
+    {"action", "WORD[,WORD]", "Only inserted, updated, deleted, restored or ignored."},
+    {"reason", "WORD[,WORD]", "Only these reasons, such as absent, cascade or outdated."},
+    {"limit", "N", "Show at most this many."},
+    {"to", "DIR", "The folder to write, which must be new or empty."},
+    {"where", "CONDITION", "Only the rows that meet this condition, as a script spells it."},
+    {"with-children", NULL, "Add their descendants, following the script's PARENT links."},
+    {"format", "table|csv|json", "How to write the result."},
+
+    {"dry-run", NULL, "Report what the run would do, and write nothing."},
+    {"json", NULL, "Print the summary as one JSON object."},
+    {"now", "TIME", "The clock, in UTC unless it has an offset."},
+    {"max-deletes", "N|N%", "Hold the run if it would delete more than this from a table."},
+    {"approve", "TOKEN", "Let through exactly the deletions that a held run showed."},
+    {"empty", "SOURCE[:SYSTEM]", "Declare that a source with no rows really is empty."},
+    {"since", "DATE", "On a first load, leave out rows whose IED column is older."},
+    {"drop-column", "TABLE.COL", "Accept that this column has stopped coming. Repeatable."},
+    {"rebuild", "TABLE", "Build it afresh, losing soft-deleted and retained rows."},
+    {"adopt", NULL, "Take over tables that another script made."},
+
+    {"encoding", "NAME", "The files' encoding, such as windows-1252. Default: UTF-8."},
+    {"delimiter", "CHAR|tab", "The files' delimiter. Default: detected."},
+    {"decimal", "comma|point", "The files' decimal mark."},
+    {"date-order", "dmy|mdy|ymd", "The order of dates such as 01/02/2026."},
+    {"no-fast-path", NULL, "Parse every record, also those that have not changed."},
+
+    {"db", "FILE", "The warehouse. Default: $EBB_DB, else warehouse.duckdb."},
+    {"wait", "SECONDS", "How long to wait for a locked warehouse. Default: 30."},
+    {"threads", "N", "Default: one for each core."},
+    {"memory-limit", "SIZE", "The most that DuckDB may use, such as 2GB."},
+    {0},
+};
+
+#define RESOURCES "threads memory-limit "
+#define WAREHOUSE "db wait " RESOURCES
+#define FILES "encoding delimiter decimal date-order "
+#define CHANGING "dry-run json now max-deletes approve " WAREHOUSE
+#define LOADING "empty drop-column rebuild adopt no-fast-path " FILES CHANGING
+
+bool command_takes(const Command *command, const Flag *flag) {
+    const size_t length = strlen(flag->name);
+    for (const char *at = command->flags; *at; at = strchr(at, ' ') + 1) {
+        if (strncmp(at, flag->name, length) == 0 && at[length] == ' ') {
+            return true;
+        }
+    }
+    return false;
+}
+
+static EbbStatus do_sync(const Call *call, EbbSummary **summary, EbbError *error) {
+    return ebb_sync(call->options, call->arguments[0], summary, error);
+}
+
+static EbbStatus do_run(const Call *call, EbbSummary **summary, EbbError *error) {
+    return ebb_run(call->options, call->arguments[0], summary, error);
+}
+
+static EbbStatus do_restore(const Call *call, EbbSummary **summary, EbbError *error) {
+    if (call->run > 0 ? call->count > 0 : call->count < 2) {
+        return usage_error(error, "restore takes either a table and keys, or --run N");
+    }
+    return call->run > 0 ? ebb_restore_run(call->options, call->run, summary, error)
+                         : ebb_restore(call->options, call->arguments[0], call->arguments + 1,
+                                       call->count - 1, summary, error);
+}
+
+static EbbStatus do_check(const Call *call, EbbError *error) {
+    return ebb_check(call->options, call->arguments[0], stdout, error);
+}
+
+static EbbStatus do_diff(const Call *call, EbbError *error) {
+    return ebb_diff(call->options, call->arguments[0], call->arguments[1], stdout, error);
+}
+
+static EbbStatus do_runs(const Call *call, EbbError *error) {
+    return ebb_runs(call->options, stdout, error);
+}
+
+static EbbStatus do_results(const Call *call, EbbError *error) {
+    int64_t run = 0;
+    const EbbStatus status =
+        call->count > 0 ? call_parse_run(call->arguments[0], &run, error) : EBB_OK;
+    return status == EBB_OK ? ebb_results(call->options, run, stdout, error) : status;
+}
+
+static EbbStatus do_why(const Call *call, EbbError *error) {
+    return ebb_why(call->options, call->arguments[0], call->arguments + 1, call->count - 1, stdout,
+                   error);
+}
+
+static EbbStatus do_query(const Call *call, EbbError *error) {
+    return ebb_query(call->options, call->arguments[0], stdout, error);
+}
+
+static EbbStatus do_export(const Call *call, EbbError *error) {
+    return ebb_export(call->options, call->arguments[0], stdout, error);
+}
+
+const Command COMMANDS[] = {
+    {"sync", "FILE --key COL[,COL]", "Keep one table equal to the latest snapshot, with no script",
+     1, 1, .change = do_sync, .flags = "key table soft column " LOADING,
+     .description =
+         "Inserts new rows, updates changed ones and deletes those that FILE lacks. FILE may\n"
+         "be a folder of parts. The table is named after it, unless --table names another.\n",
+     .examples = "  ebb sync orders.csv --key order_no\n"
+                 "  ebb sync monday.csv --table lines --key order_no,line_no --soft\n"
+                 "  ebb sync orders.csv --key order_no --dry-run\n"},
+    {"run", "SCRIPT", "Apply one delivery as a script directs", 1, 1, .change = do_run,
+     .flags = "data param since " LOADING,
+     .description =
+         "Loads the script's sources, deletes what the evidence says, and brings its datasets\n"
+         "up to date, all or nothing. A run that would delete suspiciously many rows is held\n"
+         "(exit code 3) and prints a token for --approve.\n",
+     .examples = "  ebb run shop.hrf --data deliveries/monday\n"
+                 "  ebb run shop.hrf --dry-run --json\n"
+                 "  ebb run shop.hrf --empty ORDERS:PHONE\n"},
+    {"check", "SCRIPT", "Check a script, and say what can delete each table's rows", 1, 1,
+     .look = do_check, .flags = "data param graph " FILES,
+     .description = "Loads nothing. Column names are checked too, where the script declares them\n"
+                    "or the delivery has them.\n",
+     .examples = "  ebb check shop.hrf\n"
+                 "  ebb check shop.hrf --data deliveries/monday\n"},
+    {"diff", "OLD NEW --key COL[,COL]", "List the rows added, changed and removed between two files",
+     2, 2, .look = do_diff, .flags = "key column format no-fast-path " FILES RESOURCES,
+     .description = "Needs no warehouse. The exit code is 0 whether or not the files differ.\n",
+     .examples = "  ebb diff monday.csv tuesday.csv --key order_no > changes.csv\n"},
+    {"runs", "", "List the runs", 0, 0, .look = do_runs, .flags = "limit format " WAREHOUSE,
+     .description = "Shows who ran what and when, and how many rows of the sources it changed.\n"
+                    "--limit keeps the latest.\n",
+     .examples = "  ebb runs\n"
+                 "  ebb runs --limit 5 --format json\n"},
+    {"results", "[RUN]", "Show one run's outcome, record by record", 0, 1, .look = do_results,
+     .flags = "table action reason limit format " WAREHOUSE,
+     .description = "Lists each key that the run changed or ignored, with the reason in words,\n"
+                    "deletions first. The default is the latest run.\n",
+     .examples = "  ebb results\n"
+                 "  ebb results 12 --table ORDERS --action deleted\n"
+                 "  ebb results --reason outdated,unmatched --format csv > ignored.csv\n"},
+    {"why", "TABLE KEY...", "Tell one row's story: why it is gone, or still here", 2, SIZE_MAX,
+     .look = do_why, .flags = "action reason limit format " WAREHOUSE,
+     .description =
+         "Says when the row came, changed, went or was spared, by whom, on what evidence, and\n"
+         "what went with it. Give one value for each key column. The filters apply to its\n"
+         "history, and --limit keeps the latest. Write main.NAME for a dataset that shares its\n"
+         "name with a source.\n",
+     .examples = "  ebb why ORDERS 1002\n"
+                 "  ebb why LINES 1002 3 --format json\n"},
+    {"restore", "TABLE KEY... | --run N", "Bring soft-deleted rows back", 0, SIZE_MAX,
+     .change = do_restore, .flags = "run " CHANGING,
+     .description =
+         "Restores the rows, and the children that went only because of them, as a run of its\n"
+         "own. Give one value for each key column, row after row.\n",
+     .examples = "  ebb restore ORDERS 1002 1005\n"
+                 "  ebb restore --run 12 --dry-run\n"},
+    {"query", "SQL", "Run one SELECT on the warehouse", 1, 1, .look = do_query,
+     .flags = "format " WAREHOUSE,
+     .description = "Writes a table on a terminal, and CSV with a header line anywhere else. The\n"
+                    "query can change nothing, and can read no other file.\n",
+     .examples = "  ebb query 'SELECT * FROM orders LIMIT 10'\n"
+                 "  ebb query \"SELECT * FROM ebb.journal WHERE action = 'deleted'\" --format json\n"},
+    {"export", "TABLE --to DIR", "Write rows and their descendants as a delivery", 1, 1,
+     .look = do_export, .flags = "to where with-children now " WAREHOUSE,
+     .description = "Writes a table's live rows as files that the same script loads into another\n"
+                    "warehouse. The folder appears whole or not at all.\n",
+     .examples =
+         "  ebb export ORDERS --to all_orders\n"
+         "  ebb export ENDPOINT --where \"name = 'invoices'\" --with-children --to release\n"},
+    {0},
+};

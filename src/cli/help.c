@@ -1,0 +1,40 @@
+/* Help, written from the tables in commands.c. */
+#include "cli.h"
+
+static void write_overview(FILE *out) {
+    fputs("ebb keeps a warehouse in step with its sources, deletions included.\n\n"
+          "Usage: ebb COMMAND [ARGUMENT...] [--FLAG...]\n\nCommands:\n",
+          out);
+    for (const Command *command = COMMANDS; command->name; command++) {
+        fprintf(out, "  %-9s%s\n", command->name, command->purpose);
+    }
+    fputs("\nExamples:\n"
+          "  ebb sync orders.csv --key order_no\n"
+          "  ebb why orders 1002\n"
+          "  ebb run --help\n\n"
+          "Exit codes: 0 done, 1 failed and nothing changed, 2 wrong usage,\n"
+          "3 held by the guard and nothing changed.\n",
+          out);
+}
+
+static void write_command(const Command *command, FILE *out) {
+    fprintf(out, "%s.\n\nUsage: ebb %s%s%s [--FLAG...]\n\n%s\nExamples:\n%s\nFlags:\n",
+            command->purpose, command->name, command->usage[0] ? " " : "", command->usage,
+            command->description, command->examples);
+    for (const Flag *flag = FLAGS; flag->name; flag++) {
+        if (command_takes(command, flag)) {
+            char spelling[64];
+            snprintf(spelling, sizeof spelling, "--%s %s", flag->name,
+                     flag->value ? flag->value : "");
+            fprintf(out, "  %-26s%s\n", spelling, flag->help);
+        }
+    }
+}
+
+void help_write(const Command *command, FILE *out) {
+    if (command) {
+        write_command(command, out);
+    } else {
+        write_overview(out);
+    }
+}

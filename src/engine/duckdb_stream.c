@@ -1,0 +1,120 @@
+/* Streams a result out of DuckDB. The query is first checked to be one SELECT. It is then wrapped in
+ * one that casts each column to text, so that DuckDB's threads do the formatting, and its chunks are
+ * handed on as cells that point into them. */
+#include "engine/stream.h"
+
+#include "base/text.h"
+#include "engine/duckdb_engine.h"
+#include "engine/sql.h"
+
+struct Stream {
+    Engine *engine;
+    Columns columns;
+    duckdb_result result;
+    duckdb_data_chunk chunk;
+    Cell *cells;
+};
+
+EbbStatus engine_confine(Engine *engine, EbbError *error) {
+    /* The first setting alone would still let a statement write over the warehouse's own file. */
+    return engine_execute(engine,
+                          "SET enable_external_access = false; "
+                          "SET disabled_filesystems = 'LocalFileSystem'; "
+                          "SET lock_configuration = true",
+                          NULL, error);
+}
+
+
+static EbbStatus describe(Stream *stream, Arena *arena, const char *query, EbbError *error) {
+    Engine *engine = stream->engine;
+    duckdb_extracted_statements statements;
+    duckdb_prepared_statement prepared = NULL;
+    const idx_t count = duckdb_extract_statements(engine->connection, query, &statements);
+    const char *mistake = duckdb_extract_statements_error(statements);
+    if (count == 1 && duckdb_prepare_extracted_statement(engine->connection, statements, 0,
+                                                         &prepared) != DuckDBSuccess) {
+        mistake = duckdb_prepare_error(prepared);
+    }
+    EbbStatus status = EBB_OK;
+    if (mistake && mistake[0]) {
+        status = FAIL(error, "%s", mistake); /* whole, since it points into the user's own SQL */
+    } else if (count != 1 ||
+               duckdb_prepared_statement_type(prepared) != DUCKDB_STATEMENT_TYPE_SELECT) {
+        status = FAIL(error, "a query is read-only, and must be exactly one SELECT");
+    }
+    duckdb_destroy_prepare(&prepared);
+    duckdb_destroy_extracted(&statements);
+    TRY(status);
+    return engine_describe(engine, arena, query, &stream->columns, error);
+}
+
+/* The table function query() accepts the comments and the semicolon that a subquery would not. */
+static const char *as_text(Arena *arena, Columns columns, const char *query) {
+    Names values = {0};
+    EACH(column, columns) {
+        const char *text = arena_format(arena, "CAST(#%zu AS VARCHAR)", values.count + 1);
+        if (column->type.kind == TYPE_DECIMAL && column->type.size == column->type.scale) {
+            text = arena_format(arena, "replace(%s, '.', '0.')", text); /* DuckDB writes .5 */
+        }
+        LIST_ADD(arena, &values, text);
+    }
+    return arena_format(arena, "SELECT %s FROM query(%s)", names_join(arena, values, ", "),
+                        sql_literal(arena, query));
+}
+
+EbbStatus stream_open(Engine *engine, Arena *arena, const char *query, Stream **stream,
+                      EbbError *error) {
+    Stream *it = *stream = ARENA_NEW(arena, Stream);
+    if (!it) {
+        return FAIL_MEMORY(error);
+    }
+    it->engine = engine;
+    TRY(describe(it, arena, query, error));
+    it->cells = arena_alloc(arena, it->columns.count * duckdb_vector_size(), sizeof *it->cells);
+    const char *sql = as_text(arena, it->columns, query);
+    TRY(arena_check(arena, error));
+    engine->streaming = true;
+    const EbbStatus status = engine_duckdb_query(engine, sql, &it->result, error);
+    engine->streaming = false;
+    return status;
+}
+
+void stream_close(Stream *stream) {
+    if (stream) {
+        duckdb_destroy_data_chunk(&stream->chunk);
+        duckdb_destroy_result(&stream->result);
+    }
+}
+
+Columns stream_columns(const Stream *stream) {
+    return stream->columns;
+}
+
+static void point_at_column(Stream *stream, size_t column, size_t count) {
+    duckdb_vector vector = duckdb_data_chunk_get_vector(stream->chunk, column);
+    const duckdb_string_t *strings = duckdb_vector_get_data(vector);
+    const uint64_t *valid = duckdb_vector_get_validity(vector);
+    for (size_t row = 0; row < count; row++) {
+        const duckdb_string_t *string = &strings[row];
+        Cell cell = {0};
+        if (!valid || (valid[row / 64] >> (row % 64) & 1)) {
+            cell.length = string->value.inlined.length;
+            cell.bytes = cell.length <= sizeof string->value.inlined.inlined
+                             ? string->value.inlined.inlined
+                             : string->value.pointer.ptr;
+        }
+        stream->cells[row * stream->columns.count + column] = cell;
+    }
+}
+
+EbbStatus stream_next(Stream *stream, const Cell **cells, size_t *count, EbbError *error) {
+    duckdb_destroy_data_chunk(&stream->chunk);
+    stream->chunk = duckdb_fetch_chunk(stream->result);
+    *cells = stream->cells;
+    *count = stream->chunk ? duckdb_data_chunk_get_size(stream->chunk) : 0;
+    for (size_t column = 0; *count > 0 && column < stream->columns.count; column++) {
+        point_at_column(stream, column, *count);
+    }
+    const char *failure = duckdb_result_error(&stream->result);
+    return failure ? engine_duckdb_fail(stream->engine, failure, error) : EBB_OK;
+}

@@ -1,0 +1,54 @@
+/* One table of wordings serves the summary, `ebb results` and `ebb why`. */
+#include "report/words.h"
+
+#include "base/text.h"
+#include "engine/sql.h"
+
+typedef struct Wording {
+    const char *action, *reason, *words;
+} Wording;
+
+static const Wording WORDINGS[] = {
+    {"inserted", NULL, "new to the table"},
+    {"updated", NULL, "changed in some value"},
+    {"deleted", "absent", "absent from the snapshot"},
+    {"deleted", "listed", "named in a delete list"},
+    {"deleted", "scope", "within the delivery's scope, but not in the delivery"},
+    {"deleted", "directive", "marked as deleted by the source"},
+    {"deleted", "cascade", "below a deleted parent"},
+    {"deleted", "propagated", "no longer produced by the inputs"},
+    {"restored", "returned", "delivered again"},
+    {"restored", "manual", "brought back by hand"},
+    {"restored", "cascade", "below a restored parent"},
+    {"ignored", "unmatched", "marked as deleted, but not in the table"},
+    {"ignored", "outdated", "older than what the warehouse already knows"},
+    {"ignored", "denied", "marked as deleted by a user without that right"},
+    {"ignored", "protected", "protected from deletion"},
+    {"ignored", "superseded", "superseded by a later record"},
+    {"ignored", "duplicate", "delivered more than once"},
+    {"ignored", "invalid", "not valid"},
+    {"ignored", "erased", "erased earlier, and kept out for good"},
+};
+
+const char *words_reason(const char *action, const char *reason) {
+    for (const Wording *it = WORDINGS; it < WORDINGS + COUNT_OF(WORDINGS); it++) {
+        if (name_equal(it->action, action) && name_equal(it->reason, reason)) {
+            return it->words;
+        }
+    }
+    return reason ? reason : action;
+}
+
+const char *words_reason_sql(Arena *arena, const char *action_sql, const char *reason_sql) {
+    Text sql = {.arena = arena};
+    text_add(&sql, "CASE");
+    for (const Wording *it = WORDINGS; it < WORDINGS + COUNT_OF(WORDINGS); it++) {
+        text_addf(&sql, " WHEN %s = '%s'", action_sql, it->action);
+        if (it->reason) {
+            text_addf(&sql, " AND %s = '%s'", reason_sql, it->reason);
+        }
+        text_addf(&sql, " THEN %s", sql_literal(arena, it->words));
+    }
+    text_addf(&sql, " ELSE coalesce(%s, %s) END", reason_sql, action_sql);
+    return text_string(&sql);
+}

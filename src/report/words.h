@@ -1,0 +1,10 @@
+/* The journal's actions and reasons, in words. */
+#pragma once
+
+#include "base/arena.h"
+
+/* What follows the action, as in "deleted: ...". It suits one row or many. */
+const char *words_reason(const char *action, const char *reason);
+
+/* An SQL expression for the same, over the text expressions `action_sql` and `reason_sql`. */
+const char *words_reason_sql(Arena *arena, const char *action_sql, const char *reason_sql);
