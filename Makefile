@@ -1,15 +1,45 @@
 # A front for CMake. BUILD names the build folder; CMAKE_FLAGS reaches the configure step.
+# demo, test, bench and lint first install what they need and the machine lacks: see scripts/setup.
 BUILD ?= build
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
-.PHONY: all clean
+EBB = $(abspath $(BUILD))/ebb
+CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
-all: $(BUILD)/Makefile
-	@cmake --build $(BUILD) --parallel $(JOBS) --target ebb ebb_shared
+.PHONY: all demo test bench lint install clean
 
-$(BUILD)/Makefile:
-	cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
+all:
+	@$(if $(CMAKE_FLAGS),,test -f $(BUILD)/Makefile ||) $(CONFIGURE)
+	@$(COMPILE) ebb
+
+demo:
+	@scripts/setup
+	@$(MAKE) all
+	@examples/shop/run $(EBB)
+
+test:
+	@scripts/setup test
+	@$(CONFIGURE)
+	@$(COMPILE) ebb unit_tests
+	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
+	EBB=$(EBB) python3 tests/run.py --jobs $(JOBS)
+
+bench:
+	@scripts/setup test
+	@$(MAKE) all
+	EBB=$(EBB) python3 bench/run.py $(BENCH_FLAGS)
+
+lint:
+	@scripts/setup test lint
+	@$(CONFIGURE)
+	@$(COMPILE) sql_headers
+	scripts/lint $(BUILD) $(JOBS)
+
+install: all
+	cmake --install $(BUILD) --prefix $(PREFIX)
 
 clean:
 	rm -rf $(BUILD)
