@@ -1,6 +1,14 @@
 # Defines DuckDB::DuckDB. An installed DuckDB is used if there is one (name its folder with
-# -DDuckDB_ROOT=DIR). Otherwise the library and its header come from the npm packages that DuckDB's
-# makers publish, pinned by checksum and unpacked into .deps/.
+# -DDuckDB_ROOT=DIR), with or without a CMake package. Otherwise the library and its header come from
+# the npm packages that DuckDB's makers publish, pinned by checksum and unpacked into .deps/.
+
+find_package(DuckDB 1.5 CONFIG QUIET)
+if(TARGET duckdb)
+  add_library(DuckDB::DuckDB INTERFACE IMPORTED)
+  target_link_libraries(DuckDB::DuckDB INTERFACE duckdb)
+  target_include_directories(DuckDB::DuckDB INTERFACE ${DuckDB_INCLUDE_DIRS})
+  return()
+endif()
 
 set(duckdb_cache "${PROJECT_SOURCE_DIR}/.deps/duckdb-1.5.6")
 
@@ -47,6 +55,7 @@ if(NOT DUCKDB_LIBRARY OR NOT DUCKDB_INCLUDE_DIR)
     package/src/duckdb/src/include/duckdb.h)
   set(DUCKDB_LIBRARY "${duckdb_cache}/libduckdb.so")
   set(DUCKDB_INCLUDE_DIR "${duckdb_cache}")
+  set(DUCKDB_FETCHED ON)
 endif()
 
 add_library(DuckDB::DuckDB SHARED IMPORTED)

@@ -38,7 +38,8 @@ EBB_API const char *ebb_version(void);
 typedef struct EbbOptions EbbOptions;
 
 /* Told what is under way, from the calling thread. `fraction` is 0 to 1, or negative if unknown.
- * Returning false abandons the operation, and nothing changes. */
+ * An empty `activity` means that output follows, so a display should clear itself. Returning false
+ * abandons the operation, and nothing changes. */
 typedef bool (*EbbProgress)(void *context, const char *activity, double fraction);
 
 /* NULL when memory is short. */

@@ -108,9 +108,9 @@ static EbbStatus find_command(Call *call, const char *name, EbbError *error) {
         }
         consider(&guess, name, strlen(name), command->name);
     }
-    return guess.name ? usage_error(error, "there is no command '%s'. Did you mean %s?", name,
-                                    guess.name)
-                      : usage_error(error, "there is no command '%s'", name);
+    return guess.name
+               ? usage_error(error, "there is no command '%s'. Did you mean %s?", name, guess.name)
+               : usage_error(error, "there is no command '%s'", name);
 }
 
 static EbbStatus refuse_flag(const Command *command, const Word *word, EbbError *error) {
@@ -126,10 +126,10 @@ static EbbStatus refuse_flag(const Command *command, const Word *word, EbbError 
         guess.name = "json";
     }
     const int length = (int)least(word->length, LONGEST_NAME);
-    return guess.name ? usage_error(error, "%s does not take --%.*s. Did you mean --%s?",
-                                    command->name, length, word->text, guess.name)
-                      : usage_error(error, "%s does not take --%.*s", command->name, length,
-                                    word->text);
+    return guess.name
+               ? usage_error(error, "%s does not take --%.*s. Did you mean --%s?", command->name,
+                             length, word->text, guess.name)
+               : usage_error(error, "%s does not take --%.*s", command->name, length, word->text);
 }
 
 EbbStatus call_parse_run(const char *text, int64_t *run, EbbError *error) {

@@ -57,7 +57,8 @@ typedef struct Progress {
 /* From now on, SIGINT and SIGTERM make the operation give up. A second one ends the process. */
 void progress_start(Progress *progress, EbbOptions *options);
 void progress_clear(Progress *progress);
-/* If a signal stopped the operation, ends the process with it, so that a calling shell stops too. */
+/* If a signal stopped the operation, ends the process with it, so that a calling shell stops too.
+ */
 void progress_pass_on_signal(void);
 
 /* Writes a message, which may quote the user's files, so that a terminal only shows it. */

@@ -1,5 +1,5 @@
-/* What the command can do. Parsing and help both read these two tables, so a new command is an entry
- * here and a call of the library. */
+/* What the command can do. Parsing and help both read these two tables, so a new command is an
+ * entry here and a call of the library. */
 #include "cli.h"
 
 #include <string.h>
@@ -134,8 +134,9 @@ const Command COMMANDS[] = {
                     "or the delivery has them.\n",
      .examples = "  ebb check shop.hrf\n"
                  "  ebb check shop.hrf --data deliveries/monday\n"},
-    {"diff", "OLD NEW --key COL[,COL]", "List the rows added, changed and removed between two files",
-     2, 2, .look = do_diff, .flags = "key column format no-fast-path " FILES RESOURCES,
+    {"diff", "OLD NEW --key COL[,COL]",
+     "List the rows added, changed and removed between two files", 2, 2, .look = do_diff,
+     .flags = "key column format no-fast-path " FILES RESOURCES,
      .description = "Needs no warehouse. The exit code is 0 whether or not the files differ.\n",
      .examples = "  ebb diff monday.csv tuesday.csv --key order_no > changes.csv\n"},
     {"runs", "", "List the runs", 0, 0, .look = do_runs, .flags = "limit format " WAREHOUSE,
@@ -170,8 +171,9 @@ const Command COMMANDS[] = {
      .flags = "format " WAREHOUSE,
      .description = "Writes a table on a terminal, and CSV with a header line anywhere else. The\n"
                     "query can change nothing, and can read no other file.\n",
-     .examples = "  ebb query 'SELECT * FROM orders LIMIT 10'\n"
-                 "  ebb query \"SELECT * FROM ebb.journal WHERE action = 'deleted'\" --format json\n"},
+     .examples =
+         "  ebb query 'SELECT * FROM orders LIMIT 10'\n"
+         "  ebb query \"SELECT * FROM ebb.journal WHERE action = 'deleted'\" --format json\n"},
     {"export", "TABLE --to DIR", "Write rows and their descendants as a delivery", 1, 1,
      .look = do_export, .flags = "to where with-children now " WAREHOUSE,
      .description = "Writes a table's live rows as files that the same script loads into another\n"

@@ -29,7 +29,8 @@ static void report_failure(const Call *call, EbbStatus status, const EbbError *e
     }
 }
 
-/* A closed standard stream would hand its number to the warehouse, and messages would land in it. */
+/* A closed standard stream would hand its number to the warehouse, and messages would land in it.
+ */
 static void occupy_standard_streams(void) {
     for (int descriptor = 0; descriptor <= 2; descriptor++) {
         if (fcntl(descriptor, F_GETFD) < 0 && open("/dev/null", O_RDONLY) < 0) {

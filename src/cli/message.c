@@ -11,7 +11,8 @@ static void write_character(const char *bytes, size_t size, wchar_t character, b
                             FILE *out) {
     if (json && (character == '"' || character == '\\')) {
         fprintf(out, "\\%c", bytes[0]);
-    } else if (!iswcntrl((wint_t)character) || (!json && (character == '\n' || character == '\t'))) {
+    } else if (!iswcntrl((wint_t)character) ||
+               (!json && (character == '\n' || character == '\t'))) {
         fwrite(bytes, 1, size, out);
     } else {
         fprintf(out, json || character > 0x7F ? "\\u%04x" : "\\x%02x", (unsigned)character);

@@ -1,5 +1,6 @@
 /* The library's progress callback does two jobs: it keeps one line on a terminal up to date, and it
- * is where a signal turns into a request to give up, so that the library can clean up after itself. */
+ * is where a signal turns into a request to give up, so that the library can clean up after itself.
+ */
 #include "cli.h"
 
 #include <signal.h>

@@ -16,7 +16,8 @@ struct Engine {
     double last_report;   /* when progress was last reported */
     Engine *next;         /* among the process's open engines */
     bool writing, tracing;
-    bool created; /* the file is new, and nothing has been committed to it */
+    bool streaming; /* the next result is fetched a chunk at a time */
+    bool created;   /* the file is new, and nothing has been committed to it */
 };
 
 /* Runs one statement, reporting progress. On success the caller destroys `result`. */

@@ -67,7 +67,10 @@ static EbbStatus run_tasks(Engine *engine, duckdb_pending_result pending, EbbErr
 static EbbStatus run_prepared(Engine *engine, duckdb_prepared_statement prepared,
                               duckdb_result *result, EbbError *error) {
     duckdb_pending_result pending;
-    EbbStatus status = duckdb_pending_prepared(prepared, &pending) == DuckDBSuccess
+    const duckdb_state started = engine->streaming
+                                     ? duckdb_pending_prepared_streaming(prepared, &pending)
+                                     : duckdb_pending_prepared(prepared, &pending);
+    EbbStatus status = started == DuckDBSuccess
                            ? run_tasks(engine, pending, error)
                            : engine_duckdb_fail(engine, duckdb_pending_error(pending), error);
     if (status != EBB_OK) {

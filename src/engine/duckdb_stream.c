@@ -1,6 +1,6 @@
-/* Streams a result out of DuckDB. The query is first checked to be one SELECT. It is then wrapped in
- * one that casts each column to text, so that DuckDB's threads do the formatting, and its chunks are
- * handed on as cells that point into them. */
+/* Streams a result out of DuckDB. The query is first checked to be one SELECT. It is then wrapped
+ * in one that casts each column to text, so that DuckDB's threads do the formatting, and its chunks
+ * are handed on as cells that point into them. */
 #include "engine/stream.h"
 
 #include "base/text.h"
@@ -23,7 +23,6 @@ EbbStatus engine_confine(Engine *engine, EbbError *error) {
                           "SET lock_configuration = true",
                           NULL, error);
 }
-
 
 static EbbStatus describe(Stream *stream, Arena *arena, const char *query, EbbError *error) {
     Engine *engine = stream->engine;

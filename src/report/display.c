@@ -1,5 +1,6 @@
 /* Text from files and scripts may hold escape sequences, which a terminal would obey. Everything
- * that is shown to a person passes through here first, and is then padded by its width on screen. */
+ * that is shown to a person passes through here first, and is then padded by its width on screen.
+ */
 #include "report/display.h"
 
 #include <locale.h>

@@ -1,6 +1,6 @@
-/* A stream's batches are formatted one at a time into a buffer, which is then written whole. A table
- * holds back its first rows to measure its columns; a wider value after those pushes the rest of
- * its line to the right, and is never cut. */
+/* A stream's batches are formatted one at a time into a buffer, which is then written whole. A
+ * table holds back its first rows to measure its columns; a wider value after those pushes the rest
+ * of its line to the right, and is never cut. */
 #include "report/output.h"
 
 #include "engine/stream.h"
@@ -12,7 +12,8 @@
 
 enum { MEASURED_ROWS = 1000, WIDEST_PADDING = 100 };
 
-/* What a byte needs. Any delimiter is quoted in CSV, so that a reader that detects one is not misled. */
+/* What a byte needs. Any delimiter is quoted in CSV, so that a reader that detects one is not
+ * misled. */
 enum { CSV_QUOTES = 1, JSON_LOOK = 2 };
 
 typedef struct Writer {

@@ -52,7 +52,8 @@ static void add_headline(Text *text, const EbbSummary *summary) {
         text_addf(text, "Dry run: nothing was written. The run would %s.\n",
                   summary->token ? "be held by the guard" : "be applied");
     } else if (summary->token) {
-        text_addf(text, "Run %" PRId64 " is held by the guard. No row has changed. It would do this:\n",
+        text_addf(text,
+                  "Run %" PRId64 " is held by the guard. No row has changed. It would do this:\n",
                   summary->run);
     } else {
         text_addf(text, "Run %" PRId64 " applied.\n", summary->run);
