@@ -10,6 +10,7 @@
 
 The binary is $EBB, or else build/ebb. $EBB_SEEDS widens the property tests: see seeds().
 """
+import contextlib
 import csv
 import io
 import json
@@ -61,6 +62,11 @@ def file_bytes(content):
     if isinstance(content, bytes):
         return content
     return (content if "\n" in content else content.replace(" | ", "\n") + "\n").encode()
+
+
+def numbered(ids, header="id", row="{}"):
+    """A file with a row for each number: numbered(range(3), "id,v", "{},a")."""
+    return "".join(f"{line}\n" for line in [header, *(row.format(number) for number in ids)])
 
 
 class Result:
@@ -177,3 +183,16 @@ class EbbTest(unittest.TestCase):
             return {}
         with self.client() as db:
             return db.contents()
+
+    def assert_journal(self, expected, table=None):
+        """The latest run's entries as "KEY,ACTION,REASON | ...", of one table or of all."""
+        only = f"AND table_name = '{table}'" if table else ""
+        self.assert_rows("SELECT key, action, reason FROM ebb.journal WHERE run = (SELECT max(run) FROM ebb.runs) "
+                         f"{only} ORDER BY ALL", expected)
+
+    @contextlib.contextmanager
+    def unchanged(self):
+        """Checks that what runs inside leaves every table as it was, the list of runs included."""
+        before = self.contents()
+        yield
+        self.assertEqual(self.contents(), before)

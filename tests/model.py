@@ -37,7 +37,7 @@ class Table:
     rows: dict = field(default_factory=dict)
     bag: list = field(default_factory=list)  # the rows of a source with no key
     graves: dict = field(default_factory=dict)  # deleted keys that have no row
-    ever_deleted: set = field(default_factory=set)
+    ever_deleted: set = field(default_factory=set)  # by a directive
     remembered: dict = field(default_factory=dict)  # key -> its latest directive's time
     restored: dict = field(default_factory=dict)  # key -> (clock, remembered time) at a manual restore
     held: dict = field(default_factory=dict)  # system -> {key: that system's values}
@@ -102,6 +102,7 @@ class Model:
         if fate.reason:
             return None
         table = run.tables[name]
+        run.track(self.imports[name], {key}, set())
         table.restored[key] = (now, table.remembered.get(key))
         run.apply()
         return run
@@ -120,12 +121,13 @@ class Run:
                       for name, table in self.tables.items()}
 
     def note(self, name, key, action, reason=None, times=None):
-        self.journal.append(Entry(name, key, action, reason, times))
+        if Entry(name, key, action, reason, times) not in self.journal:
+            self.journal.append(Entry(name, key, action, reason, times))
 
     # The stability window
 
     def window_is_open(self, source):
-        return source.window is None or not self.model.tables[source.name].rows
+        return source.window is None or not self.model.tables[source.name].files
 
     def inside(self, source, values):
         made = values["made"]
@@ -186,11 +188,10 @@ class Run:
             order_line, order = newest([pair for pair in lines if source.is_directive(pair[1])], source.time_of)
             if live:
                 self.upsert(source, key, live)
-            if live and order:
-                time, lud = source.time_of(order), source.lud_of(live)
-                if order_line < live_line if time is None or lud is None else before(time, lud):
-                    continue
-            if order:
+            time, lud = order and source.time_of(order), live and source.lud_of(live)
+            if live and order and (order_line < live_line if time is None or lud is None else before(time, lud)):
+                self.overtake(source, key, time)
+            elif order:
                 self.direct(source, key, order)
         absent = self.model.tables[source.name].rows.keys() - delivered.keys()
         return set(delivered), absent if source.snapshot else set()
@@ -221,6 +222,15 @@ class Run:
             return before(time, clock)
         return remembered is not None and time <= remembered
 
+    def overtake(self, source, key, time):
+        """A directive that a later live row of the same delivery makes pointless."""
+        table = self.tables[source.name]
+        stored = table.rows.get(key)
+        if stored is None and key not in table.ever_deleted:
+            self.note(source.name, key, "ignored", "unmatched")
+        elif stored and stored.reason is None and before(time, source.lud_of(stored.values)):
+            self.note(source.name, key, "ignored", "outdated")
+
     def direct(self, source, key, order):
         table, fate = self.tables[source.name], self.fates[source.name].get(key)
         if self.frozen(source, order, fate and fate.before and fate.before.values):
@@ -235,10 +245,13 @@ class Run:
                 table.graves[key] = Row(order, "directive", effective)
         else:
             stale = before(time, source.lud_of(fate.values)) or self.overruled(source, key, time)
-            if not before(source.lud_of(order), source.lud_of(fate.values)):
+            older = before(source.lud_of(order), source.lud_of(fate.values))
+            was_live = fate.offered or fate.before.reason is None
+            if not older:
                 fate.values = {**fate.values, **fields}
-            if stale and (fate.offered or fate.before.reason is None):
+            if was_live and (stale or older):
                 self.note(source.name, key, "ignored", "outdated")
+            if was_live and stale:
                 return
             fate.reason, fate.times = "directive", effective
         if time is not None and not before(time, table.remembered.get(key)):
@@ -368,11 +381,12 @@ class Run:
 
         times = fate.times | old.times if old and old.reason else fate.times
         row = Row(fate.values, fate.reason, times if fate.reason else frozenset())
+        if fate.reason == "directive":
+            table.ever_deleted.add(key)
         if fate.reason and not source.soft:
             if key in table.graves:
                 row.times |= table.graves[key].times
             table.graves[key] = row
-            table.ever_deleted.add(key)
             for rows in [table.rows, *table.held.values()]:
                 rows.pop(key, None)
         else:
