@@ -13,6 +13,7 @@ typedef struct Value {
     bool aggregate;       /* it holds an aggregate that is not a window function */
     bool window;          /* it holds a window function */
     bool rounded;         /* it comes from a quotient, so its last digits are not exact */
+    bool unbounded;       /* a double whose check for overflow is still to come */
 } Value;
 
 typedef struct ExprScope ExprScope;
@@ -50,7 +51,9 @@ bool expr_is_aggregate(const Expr *expr);
 bool expr_has_aggregate(const Expr *expr);
 bool expr_has_window(const Expr *expr);
 
-/* `alias`.`column`. */
+Names expr_function_names(Arena *arena);
+
+/* `alias`.`column`, where `alias` is SQL already; or the bare column if it is NULL. */
 Value expr_column(Arena *arena, const char *alias, const Column *column);
 
 /* A `resolve` for the bare columns of one table. Its context is an ExprTable. */
