@@ -8,9 +8,13 @@ typedef struct Problem {
     Place place;
     const char *message;
     bool warning;
+    bool objection; /* a warning that `ebb check` counts as an error */
 } Problem;
 
-/* Starts as {.arena = arena}. */
+enum { PROBLEMS_KEPT = 500 };
+
+/* Starts as {.arena = arena}. The list is in the script's order within each file. It leaves out
+ * repeats, and errors or warnings beyond PROBLEMS_KEPT of each, but `errors` counts them all. */
 typedef struct Problems {
     Arena *arena;
     LIST(Problem) list;
@@ -19,6 +23,9 @@ typedef struct Problems {
 
 void problems_add(Problems *problems, Place place, const char *format, ...) PRINTF(3, 4);
 void problems_warn(Problems *problems, Place place, const char *format, ...) PRINTF(3, 4);
+void problems_object(Problems *problems, Place place, const char *format, ...) PRINTF(3, 4);
+/* Turns the objections into errors. */
+void problems_uphold(Problems *problems);
 
 /* "file:line:column: message", then the line and a caret. */
 const char *problem_render(Arena *arena, const Problem *problem);

@@ -1,0 +1,107 @@
+/* DEFINE SOURCE: what is known of a source apart from any import of it. link.c merges it into each
+ * import that names the source. */
+#include "script/parser.h"
+
+#include <string.h>
+
+static const char *const CLAUSES[] = {
+    "COLUMNS",   "PRIMARYKEY", "INCREMENTALKEY", "FILE", "SYSTEMS", "ENCODING",
+    "DELIMITER", "DECIMAL",    "DATEORDER",      "END",  NULL};
+enum { COLUMNS, KEY, INCREMENTAL, PATTERN, SYSTEMS, ENCODING, DELIMITER, DECIMAL, DATEORDER, END };
+
+/* [WORD] or ['text'], not empty. */
+static Name parse_setting(Parser *parser, const char *what) {
+    const Name setting = token_is_name(parser_peek(parser, 1))
+                             ? parse_bracketed_name(parser, what)
+                             : parse_bracketed_string(parser, what);
+    if (!*setting.text) {
+        parser_fail(parser, setting.place, "expected %s, but this is empty", what);
+    }
+    return setting;
+}
+
+static const char *parse_choice(Parser *parser, const char *what, const char *const *choices) {
+    const Name setting = parse_setting(parser, what);
+    while (*choices && !name_equal(*choices, setting.text)) {
+        choices++;
+    }
+    if (!*choices) {
+        parser_fail(parser, setting.place, "expected %s, but found %s", what, setting.text);
+    }
+    return *choices;
+}
+
+static const char *parse_delimiter(Parser *parser) {
+    const Name setting = parse_setting(parser, "one character between quotes, or TAB");
+    if (name_equal(setting.text, "TAB")) {
+        return "\t";
+    }
+    if (strlen(setting.text) != 1 || strpbrk(setting.text, "\"\r\n")) {
+        parser_fail(parser, setting.place,
+                    "a delimiter is one ASCII character other than a quote or a line break");
+    }
+    return setting.text;
+}
+
+static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
+    static const char *const marks[] = {"comma", "point", NULL};
+    static const char *const orders[] = {"dmy", "mdy", "ymd", NULL};
+    Source *source = &metadata->source;
+    switch (clause) {
+    case COLUMNS:
+        source->declared = parse_columns(parser, &metadata->key);
+        break;
+    case KEY:
+        metadata->key = parse_names(parser, "a column's name");
+        break;
+    case INCREMENTAL:
+        metadata->incremental_key = parse_bracketed_name(parser, "a column's name");
+        break;
+    case PATTERN:
+        source->pattern = parse_setting(parser, "a file's name or pattern, between quotes").text;
+        break;
+    case SYSTEMS:
+        source->systems = name_list_texts(parser->arena, parse_names(parser, "a system's name"));
+        break;
+    case ENCODING:
+        source->encoding = parse_setting(parser, "an encoding's name, between quotes").text;
+        break;
+    case DELIMITER:
+        source->delimiter = parse_delimiter(parser);
+        break;
+    case DECIMAL:
+        source->decimal = parse_choice(parser, "COMMA or POINT", marks);
+        break;
+    default:
+        source->date_order = parse_choice(parser, "DMY, MDY or YMD", orders);
+    }
+}
+
+void parse_metadata(Parser *parser) {
+    const size_t errors = parser->problems->errors;
+    const Name name = parse_name(parser, "the source's name");
+    Metadata *metadata = ARENA_NEW(parser->arena, Metadata);
+    if (!metadata || parser->lost) {
+        return;
+    }
+    parser_register(parser, &parser->metadata, "a DEFINE SOURCE", name, metadata);
+    NameList clauses = {0};
+    while (!parser_accept(parser, "END")) {
+        const Token *start = parser->at;
+        if (parser_at_statement(parser)) {
+            parser_expected(parser, "END to close DEFINE SOURCE");
+            break;
+        }
+        const int clause = parser_choose(parser, CLAUSES);
+        if (clause >= 0) {
+            parser_note_clause(parser, &clauses, CLAUSES[clause], false);
+            parse_clause(parser, metadata, clause);
+        } else if (parser_sees(parser, "POSTGRES")) {
+            parser_unsupported(parser, "reading from PostgreSQL", "deliver the table as a file");
+        } else if (!parser_accept(parser, ";")) {
+            parser_expected(parser, "a clause of DEFINE SOURCE, or END");
+        }
+        parser_recover(parser, start, CLAUSES);
+    }
+    metadata->broken = parser->problems->errors > errors;
+}
