@@ -157,7 +157,7 @@ static void check_refresh(Parser *parser, Draft *draft) {
     }
 }
 
-void check_dataset(Parser *parser, Draft *draft) {
+void draft_check_dataset(Parser *parser, Draft *draft) {
     Dataset *dataset = &draft->dataset;
     if (!dataset->query) {
         problems_add(parser->problems, draft->table.place,

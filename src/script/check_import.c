@@ -123,7 +123,7 @@ static void check_scope(Parser *parser, const Draft *draft) {
     }
 }
 
-void check_import(Parser *parser, Draft *draft) {
+void draft_check_import(Parser *parser, Draft *draft) {
     const Import *import = &draft->import;
     if (!draft->table.key.count) {
         check_keyless(parser, draft);

@@ -290,9 +290,9 @@ void link_plan(Parser *parser) {
         }
         if (draft->table.kind == TABLE_SOURCE) {
             bind_import(parser, draft);
-            check_import(parser, draft);
+            draft_check_import(parser, draft);
         } else if (draft->table.kind == TABLE_DATASET) {
-            check_dataset(parser, draft);
+            draft_check_dataset(parser, draft);
         }
         draft->broken = parser->problems->errors > errors;
     }

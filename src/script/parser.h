@@ -224,6 +224,6 @@ void parser_include_metadata(Parser *parser);
 /* Finishing (link.c, check_import.c, check_dataset.c, definition.c) -------------------------- */
 
 void link_plan(Parser *parser);
-void check_import(Parser *parser, Draft *draft);
-void check_dataset(Parser *parser, Draft *draft);
+void draft_check_import(Parser *parser, Draft *draft);
+void draft_check_dataset(Parser *parser, Draft *draft);
 const char *definition_of(Arena *arena, const PlanTable *table);
