@@ -23,6 +23,7 @@ typedef struct Spelling {
 
 static const Spelling functions[] = {
     /* Nulls and comparison */
+    {"BETWEEN", "($1 >= $2 AND $1 <= $3)"}, /* DuckDB's own takes exponential time to nest */
     {"COALESCE", "COALESCE($*)"},
     {"GREATEST", "greatest($*)"},
     {"LEAST", "least($*)"},

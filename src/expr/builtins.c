@@ -12,13 +12,13 @@ typedef struct Builtin {
     /* A letter for each parameter, as for convert_argument. Those after | are optional, and a
      * closing * repeats the last. */
     const char *parameters;
+    Role role;
     /* Either the result's type, with SQL for an optional last argument and the name of the
      * engine's spelling if it differs... */
     TypeKind result;
     const char *fallback, *spelling;
     /* ...or the code that compiles it. */
     Value (*compile)(const Call *call);
-    Role role;
 } Builtin;
 
 static Value compile_concat(const Call *call) {

@@ -155,8 +155,7 @@ static bool align_list(const Call *call) {
 static Value compare_between(const Call *call) {
     const Value *values = call->arguments;
     if (align_list(call)) {
-        return boolean(arena_format(call->arena, "(%s BETWEEN %s AND %s)", values[0].sql,
-                                    values[1].sql, values[2].sql));
+        return boolean(SPELL(call->arena, "BETWEEN", values[0].sql, values[1].sql, values[2].sql));
     }
     const char *above = compare_values(call, ">=", values[0], 1);
     return boolean(infix(call->arena, above, "AND", compare_values(call, "<=", values[0], 2)));

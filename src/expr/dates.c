@@ -106,7 +106,7 @@ Value dates_parse(const Call *call) {
     Arena *arena = call->arena;
     const Type type = strstr(call->expr->text, "DATE") ? TYPE(DATE) : TYPE(TIMESTAMP);
     const bool lenient = strncmp(call->expr->text, "TRY_", 4) == 0;
-    Pattern pattern;
+    Pattern pattern = {0};
     if (call->count > 1 && !read_pattern(call, false, &pattern)) {
         return value_null();
     }
