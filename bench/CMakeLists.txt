@@ -1,0 +1,2 @@
+add_executable(bench_sql bench_sql.c)
+target_link_libraries(bench_sql PRIVATE DuckDB::DuckDB)
