@@ -139,7 +139,7 @@ def systems(rows: int) -> Scenario:
     union = " UNION ALL ".join(f"SELECT *, '{name}' AS system FROM {table.hashed(f'systems/day1/{name}/accounts.csv')}"
                                for name in names)
     marks = ", ".join(f"any_value(h) FILTER (system = '{name}') AS {name}" for name in names)
-    setup = (f"CREATE TABLE accounts AS SELECT {table.listed('{0}::{1} AS {0}')}, {marks} FROM ({union}) GROUP BY ALL ORDER BY 1;",)
+    setup = (f"CREATE TABLE accounts AS SELECT {table.listed()}, {marks} FROM ({union}) GROUP BY ALL ORDER BY 1;",)
     merges = deltas = ""
     for name in "ba":
         path = f"systems/day2/{name}/accounts.csv"
@@ -153,7 +153,7 @@ def systems(rows: int) -> Scenario:
             WHEN NOT MATCHED BY SOURCE AND t.{name} IS NOT NULL THEN UPDATE SET {name} = NULL;"""
         deltas += f"""
             {KEEP_JOIN_SIDES}
-            CREATE TEMP TABLE delta_{name} AS SELECT s.* REPLACE (coalesce(s.id::BIGINT, t.id) AS id)
+            CREATE TEMP TABLE delta_{name} AS SELECT s.* REPLACE (coalesce(s.id, t.id) AS id)
             FROM {table.hashed(path)} s FULL JOIN (SELECT id, {name} AS h FROM accounts WHERE {name} IS NOT NULL) t
             ON s.h = t.h WHERE s.h IS NULL OR t.h IS NULL;
             {FREE_JOIN_SIDES}

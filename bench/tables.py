@@ -31,8 +31,8 @@ class Table:
         values = ", ".join(f"({column.value})::{column.type} AS {column.name}" for column in self.columns)
         return f"SELECT {values} FROM ({numbers})"
 
-    def csv(self, path: str, as_text: bool = False) -> str:
-        types = self.listed("'{0}': 'VARCHAR'" if as_text else "'{0}': '{1}'")
+    def csv(self, path: str) -> str:
+        types = self.listed("'{0}': '{1}'")
         return f"read_csv('{path}', auto_detect=false, header=true, quote='\"', escape='\"', columns={{{types}}})"
 
     def checksum(self, relation: str) -> str:
@@ -52,11 +52,10 @@ class Table:
             WHEN NOT MATCHED BY SOURCE THEN DELETE;"""
 
     def hashed(self, path: str) -> str:
-        """The file as text, with a hash of each row: only rows that are new need be converted."""
-        return f"(SELECT *, hash({self.listed()}) AS h FROM {self.csv(path, as_text=True)})"
+        return f"(SELECT *, hash({self.listed()}) AS h FROM {self.csv(path)})"
 
     def load_hashed(self, path: str) -> str:
-        return f"CREATE TABLE {self.name} AS SELECT {self.listed('{0}::{1} AS {0}')}, h FROM {self.hashed(path)};"
+        return f"CREATE TABLE {self.name} AS FROM {self.hashed(path)};"
 
     def anti_join(self, path: str) -> str:
         """Both anti-joins in one pass over the file, with the stored hashes as the build side."""
