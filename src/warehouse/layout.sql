@@ -3,11 +3,12 @@
 -- format version.
 
 -- name: SQL_LAYOUT
-CREATE SCHEMA ebb;
+CREATE SCHEMA IF NOT EXISTS ebb;
 CREATE SCHEMA IF NOT EXISTS source;
 
-CREATE TABLE ebb.format (version INTEGER NOT NULL);
-INSERT INTO ebb.format VALUES ({version});
+-- A table id is never used twice, since the journal outlives its table.
+CREATE TABLE ebb.format (version INTEGER NOT NULL, last_table_id BIGINT NOT NULL);
+INSERT INTO ebb.format VALUES ({version}, 0);
 
 -- status is 'applied' or 'held'. files and summary are JSON: an array of objects with source,
 -- system, file, size, records and checksum; and the object that --json prints.

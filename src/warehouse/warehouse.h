@@ -22,6 +22,7 @@ typedef struct Table {
     const char *flag;
     bool journal_implied; /* its rows have _ebb_first: see journal.h */
     const char *state;    /* for the code that maintains it */
+    const char *saved; /* the catalog's entry as it is stored; NULL if there is none */
 } Table;
 
 /* A table or view that exists in the database, whoever made it. */
@@ -33,7 +34,8 @@ typedef struct Warehouse {
     Sql sql;
     LIST(Table *) tables;
     LIST(Object) objects; /* as they were when it was opened for writing */
-    int64_t last_run;
+    int64_t last_run, last_table_id;
+    bool journal_stale; /* ebb.journal must be defined again before the commit */
 } Warehouse;
 
 /* Checks the format version and reads the catalog. Unless the mode is ENGINE_READ, this begins a
@@ -57,7 +59,7 @@ EBB_CHECKED EbbStatus warehouse_check_free(const Warehouse *warehouse, const cha
 EBB_CHECKED EbbStatus warehouse_add(Warehouse *warehouse, TableKind kind, const char *name,
                                     Table **table);
 /* Writes the catalog's entry as `table` now stands. With STORAGE_NONE, removes it. */
-EBB_CHECKED EbbStatus warehouse_save(Warehouse *warehouse, const Table *table);
+EBB_CHECKED EbbStatus warehouse_save(Warehouse *warehouse, Table *table);
 
 /* Keeps a script's text, so that later commands need not be given it. */
 EBB_CHECKED EbbStatus warehouse_save_script(const Warehouse *warehouse, const char *owner,
@@ -69,8 +71,11 @@ EBB_CHECKED EbbStatus warehouse_load_script(const Warehouse *warehouse, const ch
 const char *table_sql(Arena *arena, const Table *table);
 /* The user's columns and the flag, if there is one. */
 Columns table_visible_columns(Arena *arena, const Table *table);
+/* Whether {row} is the engine's own handle, which works without a key too. */
+bool table_has_handle(const Table *table);
 /* Binds {table}, {table_id}, {table_name} (text), {columns}, {key}, {values} (the columns outside
- * the key), {flag} (a list of one or none) and {handle}. */
+ * the key), {flag} (a list of one or none) and {row}, which identifies the stored row `t` until the
+ * transaction ends. ({handle}, the engine's column for that, is hidden by a user's of that name.) */
 void table_bind(Sql *sql, const Table *table);
 /* The journal's text for a key that a user typed, one value for each key column. */
 EBB_CHECKED EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *values,

@@ -1,0 +1,83 @@
+/* A catalogued table as SQL sees it. */
+#include "warehouse/warehouse.h"
+
+#include "engine/dialect.h"
+
+const char *table_sql(Arena *arena, const Table *table) {
+    return arena_format(arena, "%s.%s", sql_name(arena, table->schema),
+                        sql_name(arena, table->object));
+}
+
+Columns table_visible_columns(Arena *arena, const Table *table) {
+    Columns columns = columns_copy(arena, table->columns);
+    if (table->flag && !columns_find(columns, table->flag)) {
+        LIST_ADD(arena, &columns, (Column){.name = table->flag, .type = {.kind = TYPE_BOOLEAN}});
+    }
+    return columns;
+}
+
+bool table_has_handle(const Table *table) {
+    return !columns_find(table->columns, dialect_row_handle()) &&
+           !name_equal(table->flag, dialect_row_handle());
+}
+
+void table_bind(Sql *sql, const Table *table) {
+    Arena *arena = sql->arena;
+    const Names values = names_without(arena, columns_names(arena, table->columns), table->key);
+    if (table->schema) {
+        sql_bind(sql, "table", table_sql(arena, table));
+    }
+    sql_bind_number(sql, "table_id", table->id);
+    sql_bind_text(sql, "table_name", table->name);
+    sql_bind_columns(sql, "columns", table->columns);
+    sql_bind_columns(sql, "key", columns_pick(arena, table->columns, table->key));
+    sql_bind_columns(sql, "values", columns_pick(arena, table->columns, values));
+    sql_bind_names(sql, "flag", names_of(arena, table->flag));
+    sql_bind(sql, "handle", dialect_row_handle());
+    sql_bind_template(sql, "row", table_has_handle(table) ? "t.{handle}" : "{key#t}");
+}
+
+/* A cast to a number's own type would round, and so find a different key. */
+static Type type_for_typed_key(Type type, const char *value) {
+    if (type.kind != TYPE_INTEGER && type.kind != TYPE_DECIMAL) {
+        return type;
+    }
+    int scale = 0;
+    for (const char *at = value; *at; at++) {
+        scale = *at == '.' ? 1 : scale + (scale > 0);
+    }
+    scale = scale > DECIMAL_MAX_DIGITS ? DECIMAL_MAX_DIGITS : scale;
+    return (Type){TYPE_DECIMAL, DECIMAL_MAX_DIGITS, scale ? scale - 1 : 0};
+}
+
+EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *values,
+                         size_t count, const char **text) {
+    Arena *arena = sql->arena;
+    if (table->key.count == 0) {
+        return FAIL(sql->error, "%s has no key, so its rows cannot be named", table->name);
+    }
+    if (count != table->key.count) {
+        return FAIL_USAGE(sql->error, "the key of %s is %s; give one value for each column",
+                          table->name, names_join(arena, table->key, ", "));
+    }
+    /* A value that its column could never hold stays as it was typed, and matches nothing. */
+    const Columns key = columns_pick(arena, table->columns, table->key);
+    Names parts = {0};
+    EACH(column, key) {
+        const char *value = values[column - key.items];
+        const char *literal = sql_literal(arena, value);
+        const Type type = type_for_typed_key(column->type, value);
+        const char *typed =
+            arena_format(arena, "TRY_CAST(%s AS %s)", literal, dialect_type(arena, type));
+        LIST_ADD(arena, &parts,
+                 arena_format(arena, "coalesce(%s, %s) AS %s", dialect_text(arena, typed, type),
+                              literal, sql_name(arena, column->name)));
+    }
+    Sql scope = *sql;
+    Rows rows;
+    sql_bind_names(&scope, "key", table->key);
+    sql_bind(&scope, "parts", names_join(arena, parts, ", "));
+    TRY(sql_rows(&scope, "SELECT {key#k} FROM (SELECT {parts}) k", &rows));
+    *text = rows_text(rows, 0, 0);
+    return EBB_OK;
+}
