@@ -1,4 +1,5 @@
-/* The latest applied text of each script, so that `restore`, `why` and `export` can plan without it. */
+/* The latest applied text of each script, so that `restore`, `why` and `export` can plan without
+ * it. */
 #include "warehouse/warehouse.h"
 
 #include "script/script.h"

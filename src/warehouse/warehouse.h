@@ -22,7 +22,7 @@ typedef struct Table {
     const char *flag;
     bool journal_implied; /* its rows have _ebb_first: see journal.h */
     const char *state;    /* for the code that maintains it */
-    const char *saved; /* the catalog's entry as it is stored; NULL if there is none */
+    const char *saved;    /* the catalog's entry as it is stored; NULL if there is none */
 } Table;
 
 /* A table or view that exists in the database, whoever made it. */
@@ -75,7 +75,8 @@ Columns table_visible_columns(Arena *arena, const Table *table);
 bool table_has_handle(const Table *table);
 /* Binds {table}, {table_id}, {table_name} (text), {columns}, {key}, {values} (the columns outside
  * the key), {flag} (a list of one or none) and {row}, which identifies the stored row `t` until the
- * transaction ends. ({handle}, the engine's column for that, is hidden by a user's of that name.) */
+ * transaction ends. ({handle}, the engine's column for that, is hidden by a user's of that name.)
+ */
 void table_bind(Sql *sql, const Table *table);
 /* The journal's text for a key that a user typed, one value for each key column. */
 EBB_CHECKED EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *values,
