@@ -3,6 +3,9 @@
 
 #include "base/arena.h"
 
+/* For checking expressions that will not be run. */
+#define CLOCK_ANY_MOMENT "1970-01-01 00:00:00.000000"
+
 const char *clock_now(Arena *arena);
 
 /* Reads an ISO 8601 date, or date and time; one with no zone is UTC. NULL if it is neither. */

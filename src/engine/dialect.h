@@ -26,3 +26,6 @@ const char *dialect_set_hash(Arena *arena, const char *sql);
 /* The statement that changes a column's type, converting its values with `using_sql`. */
 const char *dialect_retype(Arena *arena, const char *table_sql, const Column *column,
                            const char *using_sql);
+
+/* A relation to CROSS JOIN with, which repeats each row as many times as `count_sql` says. */
+const char *dialect_repeat(Arena *arena, const char *count_sql);

@@ -63,3 +63,7 @@ const char *dialect_retype(Arena *arena, const char *table_sql, const Column *co
                         table_sql, sql_name(arena, column->name), dialect_type(arena, column->type),
                         using_sql);
 }
+
+const char *dialect_repeat(Arena *arena, const char *count_sql) {
+    return arena_format(arena, "unnest(range(CAST(%s AS BIGINT))) _ebb_copies (_ebb_copy)", count_sql);
+}

@@ -4,3 +4,11 @@ EbbStatus batch_save(const Batch *batch, const BatchTable *table) {
     table->table->definition = table->plan->definition;
     return warehouse_save(batch->warehouse, table->table);
 }
+
+const Columns *batch_columns(const Batch *batch) {
+    Columns *columns = arena_alloc(batch->sql.arena, batch->tables.count, sizeof *columns);
+    for (size_t i = 0; columns && i < batch->tables.count; i++) {
+        columns[i] = batch->tables.items[i].table->columns;
+    }
+    return columns;
+}

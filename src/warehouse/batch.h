@@ -27,6 +27,7 @@ typedef struct Loss {
     const char *system; /* set for one system's share of the table */
     int64_t rows, live; /* how many would go, of how many that were live */
     const char *keys;   /* a relation with the text column `key` */
+    bool keyless; /* `keys` holds whole rows, which are not to be shown */
     bool fewer_files;   /* the snapshot came in fewer files than last time */
     bool replay;        /* the snapshot is older than the table; `keys` has revived rows too */
 } Loss;
@@ -58,3 +59,6 @@ static inline BatchTable *batch_table(const Batch *batch, const PlanTable *plan)
 
 /* Records the table's present definition and shape in the catalog. */
 EBB_CHECKED EbbStatus batch_save(const Batch *batch, const BatchTable *table);
+
+/* Each table's present columns, in the order of Plan.tables. NULL if memory is short. */
+const Columns *batch_columns(const Batch *batch);

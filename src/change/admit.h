@@ -1,0 +1,17 @@
+/* The gates on delivered rows: one that is older than what ebb knows is outdated, and one outside
+ * the stability window is frozen. Either still counts as present. */
+#pragma once
+
+#include "change/load.h"
+
+/* Binds the conditions that this stage and the deletions share:
+ *
+ *   {window}   a list of the window's column, or of none
+ *   {opening}  the window's first day
+ *   {frozen}   the delivered row `t` may not change the stored row `h`, which may be all NULL
+ *   {time}     the type in which directives are dated
+ *   {remembered}  the source's remembered directives, by _ebb_key */
+void admit_bind(Load *load);
+
+/* Takes the refused rows out of {offers}, and notes them in {ignored} and {verdicts}. */
+EBB_CHECKED EbbStatus admit_offers(Load *load);

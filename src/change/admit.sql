@@ -1,0 +1,41 @@
+-- name: SQL_OPENING
+(CAST({now} AS DATE) - INTERVAL '{days}' DAY)
+
+-- name: SQL_FROZEN
+({window|coalesce(t.@ < {opening}, FALSE)||FALSE}
+ AND NOT ({has_lud} AND (h._ebb_was IS NULL
+                         OR {lud|coalesce(t.@ > h.@, t.@ IS NOT NULL)||FALSE})))
+
+-- name: SQL_REMEMBERED
+SELECT key AS _ebb_key, TRY_CAST(deleted_as_of AS {time}) AS _ebb_deleted_as_of,
+       restored_at AS _ebb_restored_at, was_stored AS _ebb_was_stored
+FROM ebb.directives WHERE table_id = {table_id}
+
+-- A row that is only spelled anew passes the window, so that its fingerprint is brought up to date.
+
+-- name: SQL_REFUSED
+SELECT * FROM (
+    SELECT {holder|t.@}, t._ebb_system AS _ebb_sender, t._ebb_file, t._ebb_line,
+           CASE WHEN {lud|t.@ < h.@||FALSE} THEN 'outdated'
+                WHEN {against_directive} THEN 'outdated'
+                WHEN h._ebb_was = 'live' AND (t._ebb_digest = h._ebb_digest
+                                              OR t._ebb_print = h._ebb_print) THEN NULL
+                WHEN {frozen} THEN 'frozen' END AS _ebb_refusal
+    FROM {offers} t LEFT JOIN {met} h ON {holder=t,h} {join_remembered}) r
+WHERE _ebb_refusal IS NOT NULL
+
+-- name: SQL_AGAINST_DIRECTIVE
+h._ebb_was IS DISTINCT FROM 'live' AND d._ebb_restored_at IS NULL
+AND {lud|t.@ <= d._ebb_deleted_as_of||FALSE}
+
+-- name: SQL_OUTDATED
+SELECT _ebb_sender AS system, {key#r} AS key, 'outdated' AS reason, _ebb_file, _ebb_line
+FROM {refused} r WHERE _ebb_refusal = 'outdated'
+
+-- name: SQL_FROZEN_VERDICTS
+SELECT {key#r} AS key, 'frozen' AS verdict, 'window' AS reason, CAST(NULL AS VARCHAR) AS evidence,
+       {delivery} AS cause
+FROM {refused} r WHERE _ebb_refusal = 'frozen'
+
+-- name: SQL_ACCEPTED
+SELECT * FROM {offers} t WHERE NOT EXISTS (SELECT 1 FROM {refused} r WHERE {holder=r,t})

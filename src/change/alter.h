@@ -1,0 +1,12 @@
+/* Changes to a source's columns, made alike in its table, its shadow and its history. */
+#pragma once
+
+#include "change/load.h"
+
+EBB_CHECKED EbbStatus alter_add(const Load *load, const Column *column);
+EBB_CHECKED EbbStatus alter_drop(const Load *load, const char *name);
+/* Fails, naming a value, if the new type would not keep every stored one. */
+EBB_CHECKED EbbStatus alter_retype(const Load *load, const Column *old, Type type);
+
+/* SQL for the column's value in its new type. */
+const char *alter_conversion(Arena *arena, const Column *old, Type type);

@@ -1,0 +1,23 @@
+-- name: SQL_CHANGES
+SELECT {columns|t.@}, t._ebb_print, t._ebb_digest, t._ebb_system, t._ebb_file, t._ebb_line,
+       h._ebb_row, coalesce(h._ebb_was, 'none') AS _ebb_was, h._ebb_first, h._ebb_reason,
+       h._ebb_deleted_at,
+       CASE WHEN h._ebb_row IS NULL THEN 'new'
+            WHEN t._ebb_print = h._ebb_print THEN 'same'
+            WHEN t._ebb_digest <> h._ebb_digest THEN 'changed'
+            ELSE 'doubtful' END AS _ebb_verdict,
+       (t._ebb_print IS DISTINCT FROM h._ebb_print OR NOT {system~t,h}) AS _ebb_stale,
+       CASE WHEN h._ebb_dead AND {system|t._ebb_offered||TRUE} THEN 'returned' END AS _ebb_back,
+       CAST(NULL AS VARCHAR) AS _ebb_parent_table, CAST(NULL AS VARCHAR) AS _ebb_parent_key
+FROM {offers} t LEFT JOIN (SELECT * FROM {met} m WHERE _ebb_row IS NOT NULL) h ON {key=t,h}
+
+-- name: SQL_ANY_DOUBT
+SELECT 1 FROM {changes} WHERE _ebb_verdict = 'doubtful' LIMIT 1
+
+-- name: SQL_SETTLE
+MERGE INTO {changes} c
+USING (SELECT d._ebb_row, {compared~d,t} AS same
+       FROM {changes} d JOIN {table} t ON {row} = d._ebb_row
+       WHERE d._ebb_verdict = 'doubtful') s
+ON c._ebb_row = s._ebb_row
+WHEN MATCHED THEN UPDATE SET _ebb_verdict = CASE WHEN s.same THEN 'same' ELSE 'changed' END

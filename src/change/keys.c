@@ -1,0 +1,65 @@
+#include "change/keys.h"
+
+#include "base/text.h"
+#include "change/keys.sql.h"
+
+#include <string.h>
+
+/* The first of `names` whose cell is true, in the row's cells from `from` on. */
+static const char *first_marked(Rows rows, size_t from, Names names) {
+    EACH(name, names) {
+        if (name_equal(rows_text(rows, 0, from + (size_t)(name - names.items)), "true")) {
+            return *name;
+        }
+    }
+    return "";
+}
+
+static EbbStatus refuse_null_keys(const Load *load) {
+    Rows rows;
+    TRY(sql_rows(&load->sql, SQL_NULL_KEY, &rows));
+    if (rows.count) {
+        return FAIL(
+            load->sql.error, "%s, line %s: the key column %s is empty. Every row needs a whole key",
+            rows_text(rows, 0, 0), rows_text(rows, 0, 1), first_marked(rows, 2, load->table->key));
+    }
+    return EBB_OK;
+}
+
+static EbbStatus refuse_differing(const Load *load) {
+    Sql sql = load->sql;
+    Rows rows;
+    TRY(sql_keep(&sql, "repeated", SQL_REPEATED, NULL));
+    TRY(sql_rows(&sql, SQL_DIFFERING, &rows));
+    if (rows.count == 0) {
+        return EBB_OK;
+    }
+    const Table *table = load->table;
+    const char *key = rows_text(rows, 0, 0);
+    const Names values =
+        names_without(sql.arena, columns_names(sql.arena, table->columns), table->key);
+    return FAIL(sql.error,
+                "%s, line %s: duplicate key %s = %s. It is also in %s, line %s, with another value "
+                "for %s. Remove one of the rows, add a column to the key, or name a LUD so that "
+                "the newest wins",
+                rows_text(rows, 0, 3), rows_text(rows, 0, 4),
+                names_join(sql.arena, table->key, ", "), text_excerpt(sql.arena, key, strlen(key)),
+                rows_text(rows, 0, 1), rows_text(rows, 0, 2), first_marked(rows, 5, values));
+}
+
+EbbStatus keys_settle(Load *load) {
+    Sql *sql = &load->sql;
+    int64_t trouble = 0;
+    sql_bind_query(sql, "offers", "SELECT * FROM {staged} s WHERE NOT _ebb_directive");
+    if (load->staged.rows) {
+        TRY(sql_number(sql, SQL_ANY_TROUBLE, &trouble));
+    }
+    if (!trouble) {
+        return EBB_OK;
+    }
+    TRY(refuse_null_keys(load));
+    if (!load->import->lud.text && !load->import->deleted_if) {
+        TRY(refuse_differing(load));
+    }
+    return sql_keep(sql, "offers", SQL_NEWEST, NULL);
+}

@@ -1,0 +1,91 @@
+/* One source's passage through a run. load.sql describes the relations that the stages bind. */
+#pragma once
+
+#include "change/memory.h"
+#include "expr/expr.h"
+#include "intake/snapshot.h"
+#include "warehouse/batch.h"
+
+/* A work table that stages add to. Until one does, its name is bound to an empty relation. */
+typedef struct Pile {
+    const char *name;
+    bool made;
+    int64_t rows;
+} Pile;
+
+/* What this delivery says for one system. A source without SYSTEMS has one, with no name. */
+typedef struct Voice {
+    const char *system;
+    enum {
+        VOICE_MISSING,
+        VOICE_NO_ROWS,
+        VOICE_ROWS,
+        VOICE_EMPTY,  /* declared so */
+        VOICE_RETIRED /* declared empty in an earlier run, and so not silent now */
+    } state;
+    bool fewer_files;
+} Voice;
+
+typedef struct Load {
+    Batch *batch;
+    BatchTable *entry;
+    const PlanTable *plan;
+    const Import *import;
+    Table *table;
+    TableSummary *summary;
+    Sql sql;
+    SourceMemory memory;
+
+    Snapshot *snapshot; /* NULL in a run that has no delivery */
+    SnapshotFiles files;
+    LIST(Voice) voices;
+    int64_t records;
+
+    Names carried;      /* the columns that narrow relations have: those that decisions depend on */
+    bool fresh;         /* this is the first load */
+    bool claiming;      /* stored rows that the delivery repeats are recognised, and not staged */
+    bool merged;        /* several systems' rows have been ranked: see systems.h */
+    int64_t loaded;     /* rows that a first load put straight into the table */
+    int64_t outdated;   /* delivered rows that are older than what is stored */
+    int64_t directives; /* staged rows that order a deletion */
+    int64_t followers;  /* rows that may return with their parents */
+
+    Pile staged, changes, candidates, ignored, verdicts;
+    int64_t rounds; /* how many times evidence has been looked for */
+    int64_t last_fruitful_round;
+} Load;
+
+/* A run's sources, in the script's order. */
+typedef LIST(Load) Loads;
+
+/* For a track set, the load of its source. */
+Load *loads_find(Loads loads, const PlanTable *table);
+
+void load_init(Load *load, Batch *batch, BatchTable *entry);
+
+/* Binds the names that depend on the table's columns. Call it whenever those change. */
+void load_bind(Load *load);
+
+bool load_has_systems(const Load *load);
+bool load_has_directives(const Load *load);
+/* How many systems are in this state. */
+size_t load_voices(const Load *load, int state);
+/* Whether some system delivered rows or is declared empty, so that absence can be seen. */
+bool load_speaks(const Load *load);
+bool load_has_silent_system(const Load *load);
+
+/* The table's column `name`, unless there is none or it has had no value yet. */
+const Column *load_typed_column(const Load *load, const char *name);
+
+/* The table's columns under `alias`, for expressions and matches. */
+ExprTable load_expr_table(const Load *load, const char *alias);
+/* A condition on the row `t`, in which NULL counts as false. `absent` stands in for no condition.
+ */
+const char *load_condition(const Load *load, const Expr *condition, const char *absent);
+
+/* Adds a query's rows to a pile. `added` may be NULL. */
+EBB_CHECKED EbbStatus load_add(Load *load, Pile *pile, const char *query, int64_t *added);
+
+/* Adds stored rows to {changes} as they are, so that they can return or be patched. `rows` is a
+ * template that gives key, _ebb_back, _ebb_parent_table and _ebb_parent_key. */
+EBB_CHECKED EbbStatus load_bring(Load *load, const char *rows, int64_t *added);

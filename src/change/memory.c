@@ -1,0 +1,52 @@
+#include "change/memory.h"
+
+#include "warehouse/json.h"
+
+SourceMemory memory_read(Arena *arena, const char *state) {
+    json_t *json = state ? json_loads(state, 0, NULL) : NULL;
+    arena->failed = arena->failed || (state && !json);
+    SourceMemory memory = {.loaded = json_get_bool(json, "loaded"),
+                           .since = json_get_text(arena, json, "since"),
+                           .systems = json_get_bool(json, "systems"),
+                           .history_table = json_get_bool(json, "history_table"),
+                           .history_open = json_get_bool(json, "history_open"),
+                           .filtered = json_get_bool(json, "filtered"),
+                           .verdicts = json_get_bool(json, "verdicts"),
+                           .graves = json_get_bool(json, "graves")};
+    const json_t *feeds = json_object_get(json, "feeds");
+    for (size_t i = 0; i < json_array_size(feeds); i++) {
+        const json_t *feed = json_array_get(feeds, i);
+        LIST_ADD(arena, &memory.feeds,
+                 (FeedMemory){.system = json_get_text(arena, feed, "system"),
+                              .files = json_get_number(feed, "files"),
+                              .header = json_get_names(arena, feed, "header"),
+                              .retired = json_get_bool(feed, "retired")});
+    }
+    json_decref(json);
+    return memory;
+}
+
+const char *memory_write(Arena *arena, const SourceMemory *memory) {
+    json_t *feeds = json_array();
+    EACH(feed, memory->feeds) {
+        json_add(arena, feeds,
+                 json_pack("{ss* sI so sb}", "system", feed->system, "files",
+                           (json_int_t)feed->files, "header", json_names(arena, feed->header),
+                           "retired", feed->retired));
+    }
+    return json_finish(
+        arena, json_pack("{sb ss* so sb sb sb sb sb sb}", "loaded", memory->loaded, "since",
+                         memory->since, "feeds", feeds, "systems", memory->systems, "history_table",
+                         memory->history_table, "history_open", memory->history_open, "filtered",
+                         memory->filtered, "verdicts", memory->verdicts, "graves", memory->graves));
+}
+
+FeedMemory *memory_feed(Arena *arena, SourceMemory *memory, const char *system) {
+    EACH(feed, memory->feeds) {
+        if (name_equal(feed->system, system)) {
+            return feed;
+        }
+    }
+    LIST_ADD(arena, &memory->feeds, (FeedMemory){.system = system});
+    return arena->failed ? NULL : &memory->feeds.items[memory->feeds.count - 1];
+}

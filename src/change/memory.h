@@ -1,0 +1,28 @@
+/* What the catalog remembers of a source between runs, in Table.state. */
+#pragma once
+
+#include "base/names.h"
+
+/* One system's latest delivery. A source without SYSTEMS has one, with no name. */
+typedef struct FeedMemory {
+    const char *system;
+    int64_t files;
+    Names header;
+    bool retired; /* declared empty, and no rows have come since */
+} FeedMemory;
+
+typedef struct SourceMemory {
+    bool loaded;       /* it has had its first load */
+    const char *since; /* that load's --since */
+    LIST(FeedMemory) feeds;
+
+    /* Which of its optional parts exist, or have rows. */
+    bool systems, history_table, history_open, filtered, verdicts, graves;
+} SourceMemory;
+
+/* Accepts NULL, for a new source. */
+SourceMemory memory_read(Arena *arena, const char *state);
+const char *memory_write(Arena *arena, const SourceMemory *memory);
+
+/* Adds the feed if it is new; NULL if memory is short. Valid until another is added. */
+FeedMemory *memory_feed(Arena *arena, SourceMemory *memory, const char *system);

@@ -1,0 +1,160 @@
+#include "change/stage.h"
+
+#include "change/shape.h"
+#include "change/stage.sql.h"
+#include "change/voices.h"
+
+/* Recognising records costs a pass over the stored fingerprints. A delivery this many times smaller
+ * than its table is parsed sooner than that. */
+enum { SMALL_DELIVERY = 16 };
+
+static EbbStatus choose_path(Load *load) {
+    int64_t stored;
+    if (load->batch->options->no_fast_path || load->records == 0 || !load->memory.loaded ||
+        (load->table->key.count == 0 && !table_has_handle(load->table))) {
+        return EBB_OK;
+    }
+    TRY(sql_number(&load->sql, "SELECT count(*) FROM {table}", &stored));
+    load->claiming = load->records >= stored / SMALL_DELIVERY;
+    return EBB_OK;
+}
+
+static EbbStatus claim(Load *load) {
+    Sql *sql = &load->sql;
+    Sql filtered = *sql;
+    sql_bind(&filtered, "claim", "FALSE");
+    if (load->claiming) {
+        TRY(snapshot_claimer(load->snapshot, sql, "claimer"));
+        sql_bind_template(sql, "claim", "{claimer}(t._ebb_print)");
+        TRY(sql_keep(sql, "unseen", SQL_UNSEEN, NULL));
+        sql_bind(&filtered, "claim", sql_fill(sql, "{claimer}(t.print)"));
+    }
+    if (load->memory.filtered && load->records) {
+        TRY(sql_run(&filtered, SQL_CLAIM_FILTERED));
+    }
+    return EBB_OK;
+}
+
+EbbStatus stage_recognise(Load *load) {
+    voices_bind(load);
+    if (load->table->storage != STORAGE_NONE) {
+        load_bind(load);
+        TRY(choose_path(load));
+        TRY(claim(load));
+    }
+    load->summary->parsed = snapshot_pending(load->snapshot);
+    bool reshaped = false;
+    load->entry->delta.whole = load->entry->delta.whole || load->fresh;
+    TRY(shape_follow_delivery(load, &reshaped));
+    if (load->claiming && reshaped) {
+        return sql_keep(&load->sql, "unseen", SQL_UNSEEN_AGAIN, NULL);
+    }
+    if (!load->claiming) {
+        sql_bind(&load->sql, "claim", load->fresh ? "TRUE" : "FALSE");
+        sql_bind_query(&load->sql, "unseen", SQL_UNSEEN);
+    }
+    return EBB_OK;
+}
+
+static void bind_conditions(Load *load) {
+    Sql *sql = &load->sql;
+    const Import *import = load->import;
+    const Column *ied = load->memory.since ? load_typed_column(load, import->ied.text) : NULL;
+    sql_bind(sql, "filter", load_condition(load, import->filter, "TRUE"));
+    sql_bind_names(sql, "ied", names_of(sql->arena, ied ? ied->name : NULL));
+    sql_bind_text(sql, "since", load->memory.since);
+    sql_bind_template(sql, "admitted",
+                      "({filter}{ied| AND coalesce(t.@ >= CAST({since} AS TIMESTAMP), TRUE)})");
+    sql_bind(sql, "deleted_if", load_condition(load, import->deleted_if, "FALSE"));
+    sql_bind_template(sql, "is_directive", "({stamp|t.@ IS NOT NULL OR }{deleted_if})");
+}
+
+/* Binds {parsed} to the pending records that the filter admits. */
+static EbbStatus offer_pending(Load *load) {
+    TRY(snapshot_rows(load->snapshot, &load->sql, "records", load->table->columns));
+    sql_bind_query(&load->sql, "parsed", SQL_ADMITTED);
+    return EBB_OK;
+}
+
+static EbbStatus stage_pending(Load *load) {
+    if (snapshot_pending(load->snapshot) == 0) {
+        return EBB_OK;
+    }
+    TRY(offer_pending(load));
+    return load_add(load, &load->staged, "SELECT * FROM {parsed} p", NULL);
+}
+
+static EbbStatus load_first(Load *load) {
+    Sql *sql = &load->sql;
+    int64_t troubled = 0, unloaded;
+    TRY(offer_pending(load));
+    TRY(sql_write(sql, SQL_FIRST_LOAD, &load->loaded));
+    if (load->table->key.count == 0) {
+        return EBB_OK;
+    }
+    load->table->journal_implied = true;
+    TRY(sql_keep(sql, "troubled", SQL_TROUBLED, &troubled));
+    if (troubled == 0) {
+        return EBB_OK;
+    }
+    TRY(snapshot_recall(load->snapshot, sql, sql_fill(sql, SQL_TROUBLED_PRINTS)));
+    TRY(sql_write(sql, SQL_UNLOAD_TROUBLED, &unloaded));
+    load->loaded -= unloaded;
+    return stage_pending(load);
+}
+
+static EbbStatus recall_claimed(Load *load) {
+    const char *prints = sql_fill(&load->sql, SQL_CLAIMED_AMONG_MET);
+    TRY(snapshot_recall(load->snapshot, &load->sql, prints));
+    load->summary->parsed += snapshot_pending(load->snapshot);
+    return stage_pending(load);
+}
+
+/* Which system wins a key depends on all that hold it, so every touched key is staged in full. */
+static EbbStatus meet_systems(Load *load) {
+    Sql *sql = &load->sql;
+    int64_t met;
+    sql_bind_query(sql, "touched",
+                   load->import->snapshot ? SQL_STAGED_OR_UNSEEN : "SELECT {key} FROM {staged}");
+    TRY(sql_keep(sql, "met", SQL_MET, &met));
+    return load->claiming && met ? recall_claimed(load) : EBB_OK;
+}
+
+static EbbStatus meet(Load *load) {
+    Sql *sql = &load->sql;
+    int64_t met;
+    if (!load->claiming) {
+        sql_bind_template(sql, "touched", "{staged}");
+        return sql_keep(sql, "met", SQL_MET, NULL);
+    }
+    sql_bind_query(sql, "touched", SQL_STRANGERS);
+    TRY(sql_keep(sql, "met", SQL_MET, &met));
+    if (met) {
+        TRY(recall_claimed(load));
+    }
+    return sql_run(sql, SQL_MET_AMONG_UNSEEN);
+}
+
+EbbStatus stage_records(Load *load) {
+    Sql *sql = &load->sql;
+    bind_conditions(load);
+    TRY(problems_check(load->batch->problems, sql->error));
+    if ((load->import->filter || load->memory.since) && snapshot_pending(load->snapshot)) {
+        TRY(offer_pending(load));
+        TRY(sql_run(sql, SQL_REMEMBER_FILTERED));
+        load->memory.filtered = true;
+    }
+    TRY(load->fresh ? load_first(load) : stage_pending(load));
+    if (load->table->key.count == 0) {
+        return EBB_OK;
+    }
+    if (load_has_systems(load) && load_speaks(load) && !load->fresh) {
+        TRY(meet_systems(load));
+    } else if (load->staged.rows && !load->fresh) {
+        TRY(meet(load));
+    }
+    sql_bind_bool(sql, "claiming", load->claiming || load->fresh);
+    sql_bind_query(sql, "undelivered", SQL_UNDELIVERED);
+    sql_bind_query(sql, "delivered", SQL_DELIVERED);
+    return EBB_OK;
+}

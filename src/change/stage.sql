@@ -1,0 +1,67 @@
+-- A row that went by cascade is unseen too: evidence of its own stops it from returning with its
+-- parent. With SYSTEMS so is any other dead row, since its system may let go of it.
+
+-- name: SQL_UNSEEN
+SELECT {fields} FROM {held} t
+WHERE CASE WHEN t._ebb_dead AND t._ebb_reason = 'cascade' THEN {speaks} OR t._ebb_system IS NULL
+           WHEN t._ebb_dead THEN {system|{speaks}||FALSE}
+           WHEN {system|t.@ IS NULL||FALSE} THEN TRUE
+           WHEN {speaks} THEN NOT {claim}
+           ELSE FALSE END
+
+-- name: SQL_UNSEEN_AGAIN
+SELECT {fields} FROM {held} t
+WHERE EXISTS (SELECT 1 FROM {unseen} u
+              WHERE {key|t.@ = u.@| AND |t._ebb_row = u._ebb_row} AND {system~t,u})
+
+-- name: SQL_CLAIM_FILTERED
+DELETE FROM ebb.filtered t WHERE CASE WHEN table_id = {table_id} THEN NOT {claim} ELSE FALSE END
+
+-- name: SQL_REMEMBER_FILTERED
+INSERT INTO ebb.filtered SELECT {table_id}, _ebb_print FROM {records} t WHERE NOT {admitted}
+
+-- name: SQL_ADMITTED
+SELECT t.*, {feed_system} AS _ebb_system, {is_directive} AS _ebb_directive
+FROM {records} t WHERE {admitted}
+
+-- name: SQL_FIRST_LOAD
+INSERT INTO {table} ({columns}, _ebb_print, _ebb_digest, _ebb_first {flag|, @} {system|, @})
+SELECT {columns}, _ebb_print, _ebb_digest, {run} {flag|, FALSE} {system|, @} FROM {parsed} t
+
+-- name: SQL_TROUBLED
+SELECT {key} FROM {table} t GROUP BY {key}
+HAVING count(*) > 1 OR {key|@ IS NULL| OR } OR bool_or({is_directive})
+
+-- name: SQL_TROUBLED_PRINTS
+SELECT _ebb_print FROM {table} t WHERE EXISTS (SELECT 1 FROM {troubled} x WHERE {key~t,x})
+
+-- name: SQL_UNLOAD_TROUBLED
+DELETE FROM {table} t WHERE EXISTS (SELECT 1 FROM {troubled} x WHERE {key~t,x})
+
+-- name: SQL_MET
+SELECT {fields} FROM {held} t WHERE EXISTS (SELECT 1 FROM {touched} s WHERE {key=t,s})
+
+-- name: SQL_STAGED_OR_UNSEEN
+SELECT {key} FROM {staged} UNION ALL SELECT {key} FROM {unseen}
+
+-- Most staged keys are among the unseen rows. Only the others are looked for in the table.
+
+-- name: SQL_STRANGERS
+SELECT {key} FROM {staged} s WHERE NOT EXISTS (SELECT 1 FROM {unseen} u WHERE {key=u,s})
+
+-- name: SQL_MET_AMONG_UNSEEN
+INSERT INTO {met}
+SELECT * FROM {unseen} u WHERE EXISTS (SELECT 1 FROM {staged} s WHERE {key=u,s})
+
+-- name: SQL_CLAIMED_AMONG_MET
+SELECT _ebb_print FROM {met} t WHERE NOT _ebb_dead AND {speaks}
+
+-- name: SQL_UNDELIVERED
+SELECT * FROM {unseen} u WHERE NOT EXISTS (SELECT 1 FROM {staged} s WHERE {key=u,s})
+
+-- name: SQL_DELIVERED
+SELECT {columns}, _ebb_system FROM {staged}
+UNION ALL
+SELECT {columns}, _ebb_system FROM {held} t
+WHERE {claiming} AND NOT _ebb_dead AND {speaks}
+  AND NOT EXISTS (SELECT 1 FROM {unseen} u WHERE {holder=u,t})

@@ -1,0 +1,73 @@
+#include "deletion/cascade.h"
+
+#include "deletion/candidates.h"
+#include "deletion/cascade.sql.h"
+
+/* `gone` is a query in the parent's scope, and `join` how the children find its rows. */
+static EbbStatus add_children(const Link *link, Subjects subjects, const char *gone,
+                              const char *join, int64_t *added) {
+    Sql *sql = &link->child->sql;
+    link_bind(link);
+    link_bind_parent(link, "gone", gone);
+    sql_bind_template(sql, "parents", join);
+    sql_bind(sql, "living_parents", candidates_survivors(link->parent));
+    sql_bind_template(sql, "no_other_parent", link_is_to_key(link) ? "TRUE" : SQL_NO_OTHER_PARENT);
+    return candidates_add_among(link->child, subjects,
+                                (Evidence){.reason = "cascade", .query = SQL_CHILDREN}, added);
+}
+
+EbbStatus cascade_from_earlier(const Link *link) {
+    const Load *child = link->child, *parent = link->parent;
+    const bool unchecked = child->fresh || child->entry->edited;
+    const Subjects subjects = unchecked ? SUBJECTS_STANDING : SUBJECTS_ARRIVING;
+    if (parent->fresh || (!unchecked && child->changes.rows == 0)) {
+        return EBB_OK;
+    }
+    if (parent->table->flag) {
+        TRY(add_children(link, subjects, SQL_DEAD_PARENTS, SQL_BY_VALUE, NULL));
+    }
+    return parent->memory.graves ? add_children(link, subjects, SQL_GRAVES, SQL_BY_HASH, NULL)
+                                 : EBB_OK;
+}
+
+EbbStatus cascade_follow(Link *link, bool *more) {
+    Load *parent = link->parent;
+    if (parent->last_fruitful_round <= link->followed) {
+        return EBB_OK;
+    }
+    int64_t added;
+    sql_bind_number(&parent->sql, "followed", link->followed);
+    link->followed = parent->rounds;
+    TRY(add_children(link, SUBJECTS_STANDING, SQL_DOOMED_PARENTS, SQL_BY_VALUE, &added));
+    *more = *more || added > 0;
+    return EBB_OK;
+}
+
+EbbStatus cascade_count_orphans(const Link *link) {
+    Load *child = link->child;
+    int64_t orphans;
+    if (child->summary->counts[EBB_INSERTED] == 0) {
+        return EBB_OK;
+    }
+    link_bind(link);
+    sql_bind_query(&child->sql, "newcomers", SQL_NEW_ROWS);
+    sql_bind(&child->sql, "known_parents", candidates_everyone(link->parent));
+    TRY(sql_number(&child->sql, SQL_COUNT_ORPHANS, &orphans));
+    child->summary->orphans += orphans;
+    return EBB_OK;
+}
+
+EbbStatus cascade_dig_graves(const Link *link) {
+    Load *parent = link->parent;
+    int64_t dug = 0;
+    if (parent->memory.graves && parent->changes.rows) {
+        TRY(sql_run(&parent->sql, SQL_CLOSE_GRAVES));
+    }
+    if (parent->candidates.rows && (!parent->table->flag || parent->directives)) {
+        link_bind(link);
+        link_bind_parent(link, "gone", SQL_ROWLESS);
+        TRY(sql_write(&link->child->sql, SQL_DIG_GRAVES, &dug));
+    }
+    parent->memory.graves = parent->memory.graves || dug > 0;
+    return EBB_OK;
+}

@@ -1,0 +1,14 @@
+/* Evidence: a delivered row orders its own deletion. */
+#pragma once
+
+#include "change/load.h"
+
+/* Rules on each staged directive, notes those that are ignored, and lays their other fields over
+ * {changes}. Call it once {changes} holds the accepted live rows. */
+EBB_CHECKED EbbStatus directive_rule(Load *load);
+
+EBB_CHECKED EbbStatus directive_find(Load *load);
+
+/* Remembers the directives that applied, and the rows that were restored by hand in spite of any.
+ * Call it with {outcome} bound. */
+EBB_CHECKED EbbStatus directive_remember(const Load *load);

@@ -1,0 +1,120 @@
+-- Each directive `t` is set beside the stored row `h`, the delivery's accepted live row `c`, and what
+-- is remembered of the key, `d`. It acts after `c` or before it, by time, or by line if either has
+-- none. Only one that acts last can delete.
+
+-- name: SQL_DIRECTIVES
+SELECT t.*, CAST(coalesce({stamp|t.@,} {lud|t.@,} NULL, NULL) AS {time}) AS _ebb_time
+FROM {staged} t WHERE _ebb_directive
+
+-- name: SQL_FACTS
+SELECT {carried|CASE WHEN c._ebb_was IS NOT NULL THEN c.@
+                     WHEN h._ebb_was IS NOT NULL THEN h.@ ELSE t.@ END AS @},
+       h._ebb_row, coalesce(h._ebb_was, 'none') AS _ebb_was, h._ebb_first, t._ebb_system,
+       h._ebb_reason, h._ebb_deleted_at, t._ebb_time, t._ebb_file, t._ebb_line,
+       {frozen} AS _ebb_frozen,
+       (c._ebb_was IS NOT NULL OR h._ebb_was IS NOT NULL) AS _ebb_exists,
+       coalesce(c._ebb_was <> 'dead' OR c._ebb_back IS NOT NULL, FALSE)
+           OR coalesce(h._ebb_was = 'live', FALSE) AS _ebb_standing,
+       coalesce(d._ebb_was_stored, FALSE) AS _ebb_was_stored,
+       c._ebb_was IS NULL OR coalesce({lud|t._ebb_time >= c.@||NULL},
+           t._ebb_file > c._ebb_file OR (t._ebb_file = c._ebb_file AND t._ebb_line > c._ebb_line),
+           TRUE) AS _ebb_last,
+       coalesce({lud|t._ebb_time < CASE WHEN c._ebb_was IS NULL THEN h.@ ELSE c.@ END||NULL}, FALSE)
+           OR coalesce(d._ebb_restored_at IS NOT NULL
+                       AND (t._ebb_time <= d._ebb_deleted_as_of OR {before_restore}),
+                       FALSE) AS _ebb_too_old,
+       coalesce({lud|t._ebb_time < h.@||NULL}, FALSE) AS _ebb_older_than_stored,
+       coalesce({lud|t.@ < CASE WHEN c._ebb_was IS NULL THEN h.@ ELSE c.@ END||NULL}, FALSE)
+           AS _ebb_fields_old,
+       coalesce({lud|t.@ > c.@||NULL}, FALSE) AS _ebb_fields_newer
+FROM {directives} t
+LEFT JOIN (SELECT * FROM {met} m WHERE _ebb_row IS NOT NULL) h ON {key=h,t}
+LEFT JOIN {changes} c ON {key=c,t}
+LEFT JOIN {remembered} d ON d._ebb_key = {key#t}
+
+-- 'void' is a directive with nothing to do and nothing to tell.
+
+-- name: SQL_RULINGS
+SELECT f.*,
+       CASE WHEN _ebb_frozen THEN 'frozen'
+            WHEN _ebb_row IS NULL AND NOT (_ebb_last AND _ebb_exists)
+                THEN CASE WHEN _ebb_was_stored THEN 'void' ELSE 'unmatched' END
+            WHEN NOT _ebb_last
+                THEN CASE WHEN _ebb_was = 'live' AND _ebb_older_than_stored THEN 'outdated'
+                          ELSE 'void' END
+            WHEN _ebb_too_old THEN CASE WHEN _ebb_standing THEN 'outdated' ELSE 'void' END
+            ELSE 'deleted' END AS _ebb_ruling,
+       _ebb_exists AND NOT _ebb_frozen AND NOT _ebb_fields_old
+           AND (_ebb_last OR _ebb_fields_newer) AS _ebb_patches
+FROM {facts} f
+
+-- name: SQL_IGNORED
+SELECT _ebb_system AS system, {key#r} AS key,
+       CASE WHEN _ebb_ruling = 'unmatched' THEN 'unmatched' ELSE 'outdated' END AS reason,
+       _ebb_file, _ebb_line
+FROM {rulings} r
+WHERE _ebb_ruling IN ('unmatched', 'outdated')
+   OR (_ebb_ruling = 'deleted' AND _ebb_standing AND _ebb_fields_old)
+
+-- name: SQL_FROZEN
+SELECT DISTINCT {key#r} AS key, 'spared' AS verdict, 'window' AS reason, 'directive' AS evidence,
+       {delivery} AS cause
+FROM {rulings} r WHERE _ebb_frozen AND _ebb_standing
+
+-- The latest value that any of a key's directives has for each column. A row that is about to be
+-- removed needs none.
+
+-- name: SQL_PATCHES
+SELECT {key} {compared|, max_by(@, CASE WHEN @ IS NOT NULL THEN _ebb_turn END) AS @| }
+FROM (SELECT t.*, row_number() OVER (PARTITION BY {key|t.@}
+          ORDER BY {lud|t.@ NULLS LAST,} t._ebb_time, t._ebb_file, t._ebb_line) AS _ebb_turn
+      FROM {directives} t
+      JOIN {rulings} r ON r._ebb_file = t._ebb_file AND r._ebb_line = t._ebb_line
+      WHERE r._ebb_patches
+        AND ({soft} OR NOT EXISTS (SELECT 1 FROM {rulings} x
+                                   WHERE {key=x,t} AND x._ebb_ruling = 'deleted'))) t
+GROUP BY {key}
+
+-- name: SQL_UNCHANGED_SO_FAR
+SELECT {key}, NULL AS _ebb_back, NULL AS _ebb_parent_table, NULL AS _ebb_parent_key
+FROM {patches} p WHERE NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key=c,p})
+
+-- name: SQL_PATCH
+MERGE INTO {changes} c USING {patches} p ON {key=c,p}
+WHEN MATCHED AND ({compared|coalesce(p.@, c.@) IS DISTINCT FROM c.@| OR |FALSE}) THEN UPDATE SET
+    {compared|@ = coalesce(p.@, c.@),| } _ebb_print = NULL, _ebb_digest = NULL,
+    _ebb_verdict = CASE WHEN c._ebb_verdict = 'new' THEN 'new' ELSE 'doubtful' END
+
+-- An unmatched directive that is remembered is evidence too: against the children of its key.
+
+-- name: SQL_EVIDENCE
+SELECT {subject}, {effective} AS _ebb_at, f._ebb_name AS _ebb_cause, t._ebb_line,
+       NULL AS _ebb_parent_table, NULL AS _ebb_parent_key
+FROM (SELECT r.*, row_number() OVER (PARTITION BY {key}
+                                     ORDER BY _ebb_time, _ebb_file, _ebb_line) AS _ebb_turn
+      FROM {rulings} r
+      WHERE _ebb_ruling = 'deleted'
+         OR (_ebb_ruling = 'unmatched' AND _ebb_last AND _ebb_time IS NOT NULL)) t
+JOIN {files} f ON f._ebb_file = t._ebb_file
+WHERE _ebb_turn = 1
+
+-- name: SQL_REMEMBER
+MERGE INTO ebb.directives d
+USING (SELECT {key#r} AS key, max(_ebb_time) AS latest, bool_or(_ebb_exists) AS was_stored
+       FROM {rulings} r
+       WHERE _ebb_last AND _ebb_time IS NOT NULL AND NOT _ebb_frozen AND NOT _ebb_too_old
+       GROUP BY {key}) n
+ON d.table_id = {table_id} AND d.key = n.key
+WHEN MATCHED AND (d.restored_at IS NOT NULL OR (n.was_stored AND NOT d.was_stored)
+                  OR coalesce(TRY_CAST(d.deleted_as_of AS {time}) < n.latest, TRUE)) THEN UPDATE SET
+    deleted_as_of = CASE WHEN TRY_CAST(d.deleted_as_of AS {time}) > n.latest THEN d.deleted_as_of
+                         ELSE CAST(n.latest AS VARCHAR) END,
+    restored_at = NULL, was_stored = d.was_stored OR n.was_stored
+WHEN NOT MATCHED THEN INSERT VALUES ({table_id}, n.key, CAST(n.latest AS VARCHAR), NULL, n.was_stored)
+
+-- name: SQL_REMEMBER_RESTORED
+MERGE INTO ebb.directives d
+USING (SELECT {key#o} AS key FROM {outcome} o WHERE _ebb_action = 'restored') n
+ON d.table_id = {table_id} AND d.key = n.key
+WHEN MATCHED THEN UPDATE SET restored_at = {now}
+WHEN NOT MATCHED THEN INSERT VALUES ({table_id}, n.key, NULL, {now}, TRUE)

@@ -1,0 +1,92 @@
+#include "deletion/effect.h"
+
+#include "change/systems.h"
+#include "deletion/directive.h"
+#include "deletion/effect.sql.h"
+#include "deletion/history.h"
+#include "engine/dialect.h"
+#include "warehouse/journal.h"
+
+static const Column *stamp_of(const Load *load) {
+    return load_typed_column(load, load->import->deleted_at.text);
+}
+
+/* The old values must be read before they are overwritten. */
+static EbbStatus publish_delta(const Load *load, int64_t entries) {
+    Sql sql = load->sql;
+    Delta *delta = &load->entry->delta;
+    delta->rows = entries;
+    if (!delta->needed || delta->whole || entries == 0) {
+        return EBB_OK;
+    }
+    const Table *table = load->table;
+    const Names asked = names_union(sql.arena, table->key, delta->wanted);
+    const Names wanted = columns_names(sql.arena, columns_pick(sql.arena, table->columns, asked));
+    const Column *stamp = stamp_of(load);
+    const Names stamped =
+        names_of(sql.arena, stamp && names_have(wanted, stamp->name) ? stamp->name : NULL);
+    sql_bind_names(&sql, "wanted", wanted);
+    sql_bind_names(&sql, "wanted_stamp", stamped);
+    sql_bind_names(&sql, "wanted_unstamped", names_without(sql.arena, wanted, stamped));
+    TRY(sql_keep(&sql, "before", SQL_BEFORE, NULL));
+    TRY(sql_keep(&sql, "after", SQL_AFTER, NULL));
+    sql_bind_template(&sql, "shown", "{wanted_unstamped} {wanted_stamp|, @} {flag|, @}, _ebb_gone");
+    delta->before = sql_fill(&sql, "(SELECT {shown} FROM {before})");
+    delta->after = sql_fill(&sql, "{after}");
+    return EBB_OK;
+}
+
+static EbbStatus write_journal(const Load *load, Writes writes) {
+    const Sql *sql = &load->sql;
+    if (!load->table->flag && !load->fresh && load->summary->counts[EBB_DELETED]) {
+        TRY(journal_write_implied(sql, load->table,
+                                  "(SELECT * FROM {outcome} WHERE _ebb_action = 'deleted')"));
+    }
+    if (writes.entries) {
+        TRY(journal_write(sql, load->table, SQL_ENTRIES));
+    }
+    return load->ignored.rows ? journal_write(sql, load->table, SQL_IGNORED_ENTRIES) : EBB_OK;
+}
+
+static EbbStatus write_rows(const Load *load, Writes writes) {
+    Sql sql = load->sql;
+    if (load_has_systems(load) && (load->merged || load->candidates.rows)) {
+        TRY(systems_apply(load));
+    }
+    if (writes.marked) {
+        sql_bind(&sql, "never_inserted", load->fresh ? ", _ebb_first = NULL" : "");
+        TRY(sql_run(&sql, SQL_MARK));
+    }
+    if (writes.removed) {
+        TRY(sql_run(&sql, SQL_REMOVE));
+    }
+    sql_bind_template(&sql, "stored_columns", SQL_STORED_COLUMNS);
+    return writes.written ? sql_run(&sql, SQL_WRITE) : EBB_OK;
+}
+
+static EbbStatus write_verdicts(Load *load) {
+    Sql sql = load->sql;
+    const bool all_weighed =
+        load->import->snapshot && load_speaks(load) && !load_has_silent_system(load);
+    if (load->memory.verdicts) {
+        sql_bind_bool(&sql, "all_weighed", all_weighed);
+        sql_bind_template(&sql, "or_renewed",
+                          load->verdicts.rows ? "OR key IN (SELECT key FROM {verdicts})" : "");
+        TRY(sql_run(&sql, SQL_FORGET_VERDICTS));
+    }
+    load->memory.verdicts = load->verdicts.rows || (load->memory.verdicts && !all_weighed);
+    return load->verdicts.rows ? sql_run(&sql, SQL_KEEP_VERDICTS) : EBB_OK;
+}
+
+EbbStatus effect_apply(Load *load, Writes writes) {
+    Sql *sql = &load->sql;
+    const Column *stamp = stamp_of(load);
+    sql_bind(sql, "stamp_type", stamp ? dialect_type(sql->arena, stamp->type) : "");
+    sql_bind_query(sql, "written", SQL_WRITTEN);
+    TRY(publish_delta(load, writes.entries));
+    TRY(write_journal(load, writes));
+    TRY(write_verdicts(load));
+    TRY(directive_remember(load));
+    TRY(write_rows(load, writes));
+    return history_write(load, writes.entries);
+}

@@ -1,0 +1,14 @@
+-- name: SQL_WINDOW
+{window|CASE WHEN t._ebb_was = 'live' AND NOT coalesce(t.@ >= {opening}, FALSE)
+        THEN 'window' END||CAST(NULL AS VARCHAR)}
+
+-- name: SQL_SPARED
+SELECT {key#t} AS key, 'spared' AS verdict, min_by(_ebb_spared, _ebb_round) AS reason,
+       min_by(_ebb_evidence, _ebb_round) AS evidence, min_by(_ebb_cause, _ebb_round) AS cause
+FROM {candidates} t
+WHERE _ebb_spared IS NOT NULL AND _ebb_was = 'live'
+  AND NOT EXISTS (SELECT 1 FROM {doomed} d WHERE {key=d,t})
+GROUP BY {key}
+
+-- name: SQL_COUNT_SPARED
+SELECT count(*), count(*) FILTER (WHERE reason <> 'tracked') FROM {spared} s

@@ -1,0 +1,56 @@
+#include "deletion/link.h"
+
+#include "engine/dialect.h"
+
+Links links_of(Arena *arena, Loads loads) {
+    Links links = {0};
+    EACH(load, loads) {
+        EACH(match, load->import->parents) {
+            Load *parent = loads_find(loads, match->table);
+            if (parent->table->key.count && load->table->key.count) {
+                LIST_ADD(arena, &links, (Link){.child = load, .parent = parent, .match = match});
+            }
+        }
+    }
+    return links;
+}
+
+static Columns pick(const Load *load, NameList names) {
+    Arena *arena = load->sql.arena;
+    return columns_pick(arena, load->table->columns, name_list_texts(arena, names));
+}
+
+static const char *hash(Arena *arena, const char *alias, Columns columns) {
+    return dialect_hash(arena, dialect_key_text(arena, alias, columns));
+}
+
+void link_bind(const Link *link) {
+    Sql *sql = &link->child->sql;
+    Arena *arena = sql->arena;
+    const Table *parent = link->parent->table;
+    const ExprTable above = load_expr_table(link->parent, "p");
+    const ExprTable below = load_expr_table(link->child, "t");
+    const Columns ours = pick(link->child, link->match->ours);
+    const Columns theirs = pick(link->parent, link->match->theirs);
+    sql_bind(sql, "linked", expr_match(link->child->batch->problems, link->match, &above, &below));
+    sql_bind_columns(sql, "ours", ours);
+    sql_bind_columns(sql, "theirs", theirs);
+    sql_bind_columns(sql, "parent_key", columns_pick(arena, parent->columns, parent->key));
+    sql_bind_text(sql, "parent_name", parent->name);
+    sql_bind_number(sql, "parent_id", parent->id);
+    sql_bind_text(sql, "link", names_join(arena, columns_names(arena, theirs), ","));
+    sql_bind(sql, "our_hash", hash(arena, "t", ours));
+    sql_bind(sql, "their_hash", hash(arena, "p", theirs));
+}
+
+void link_bind_parent(const Link *link, const char *name, const char *query) {
+    Sql parent = link->parent->sql;
+    sql_bind_query(&parent, "query", query);
+    sql_bind(&link->child->sql, name, sql_fill(&parent, "{query}"));
+}
+
+bool link_is_to_key(const Link *link) {
+    Arena *arena = link->child->sql.arena;
+    const Names theirs = name_list_texts(arena, link->match->theirs);
+    return names_without(arena, link->parent->table->key, theirs).count == 0;
+}

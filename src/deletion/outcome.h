@@ -1,0 +1,12 @@
+/* Sets the evidence against the changes: one net effect for each key. Nothing is written yet. */
+#pragma once
+
+#include "change/load.h"
+
+/* How many rows each kind of write has. */
+typedef struct Writes {
+    int64_t entries, removed, marked, written, kept_out;
+} Writes;
+
+/* Binds {outcome}, which outcome.sql describes, and counts it into the summary. */
+EBB_CHECKED EbbStatus outcome_decide(Load *load, Writes *writes);

@@ -1,0 +1,45 @@
+#include "deletion/returns.h"
+
+#include "deletion/returns.sql.h"
+
+EbbStatus returns_by_hand(Load *load, const char *keys, int64_t *found) {
+    sql_bind_query(&load->sql, "chosen", keys);
+    return load_bring(load, SQL_BY_HAND, found);
+}
+
+static EbbStatus follow(const Link *link, int64_t *followers) {
+    Load *child = link->child;
+    int64_t brought;
+    link_bind(link);
+    link_bind_parent(link, "arriving", SQL_ARRIVING_PARENTS);
+    TRY(problems_check(child->batch->problems, child->sql.error));
+    TRY(sql_keep(&child->sql, "followers", SQL_FOLLOWERS, followers));
+    if (*followers == 0) {
+        return EBB_OK;
+    }
+    if (child->changes.made) {
+        TRY(sql_run(&child->sql, SQL_MARK_CHANGED_FOLLOWERS));
+    }
+    return load_bring(child, SQL_OTHER_FOLLOWERS, &brought);
+}
+
+EbbStatus returns_follow(Links links) {
+    for (bool more = true; more;) {
+        more = false;
+        EACH(link, links) {
+            const int64_t arrivals = link->parent->changes.rows + link->parent->followers;
+            if (!link->child->table->flag || link->child->fresh || arrivals == link->followed) {
+                continue;
+            }
+            int64_t followers;
+            link->followed = arrivals;
+            TRY(follow(link, &followers));
+            link->child->followers += followers;
+            more = more || followers > 0;
+        }
+    }
+    EACH(link, links) {
+        link->followed = 0;
+    }
+    return EBB_OK;
+}

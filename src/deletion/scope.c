@@ -1,0 +1,136 @@
+/* The condition becomes SQL about the stored row `t`. Each ancestor that it reads is joined along
+ * the PARENT links, and each DELIVERED list becomes a work table. */
+#include "deletion/scope.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "deletion/candidates.h"
+#include "deletion/gates.h"
+#include "deletion/scope.sql.h"
+
+typedef struct Resolver {
+    const PlanTable *table;
+    const Columns *columns; /* by the plan's index */
+
+    /* Only in a run: */
+    Loads loads;
+    Text joins;
+    Names aliases;
+    EbbStatus status;
+    const char *closed_by; /* the first list that is missing or empty */
+} Resolver;
+
+static ExprTable expr_table(const Resolver *resolver, const PlanTable *table, const char *alias) {
+    return (ExprTable){table->name, alias, resolver->columns[table->index]};
+}
+
+static Value resolve_column(const ExprScope *scope, const Expr *expr, const PlanTable *table,
+                            const char *alias) {
+    const Resolver *resolver = scope->context;
+    const Columns columns = resolver->columns[table->index];
+    const Column *column =
+        columns.count ? problems_find_column(scope->problems, (Name){expr->text, expr->place},
+                                             table->name, columns)
+                      : NULL;
+    return column ? expr_column(scope->problems->arena, alias, column) : (Value){.sql = "NULL"};
+}
+
+/* Gives the alias under which the ancestor is joined. */
+static const char *join_ancestor(const ExprScope *scope, const PlanTable *ancestor) {
+    Resolver *resolver = scope->context;
+    Arena *arena = scope->problems->arena;
+    const Matches path = plan_path_to_ancestor(arena, resolver->table, ancestor);
+    ExprTable child = expr_table(resolver, resolver->table, "t");
+    EACH(link, path) {
+        const char *alias = arena_format(arena, "%s_%zu", child.alias, link->table->index);
+        const ExprTable parent = expr_table(resolver, link->table, alias);
+        if (resolver->loads.count && !names_have(resolver->aliases, alias)) {
+            LIST_ADD(arena, &resolver->aliases, alias);
+            text_addf(&resolver->joins, "\nLEFT JOIN %s %s ON %s",
+                      candidates_everyone(loads_find(resolver->loads, link->table)), alias,
+                      expr_match(scope->problems, link, &parent, &child));
+        }
+        child = parent;
+    }
+    return child.alias;
+}
+
+static const char *keep_list(Resolver *resolver, const Expr *expr, Value value) {
+    const Load *owner = loads_find(resolver->loads, expr->table);
+    Sql sql = owner->sql;
+    int64_t count = 0;
+    sql_bind(&sql, "value", value.sql);
+    if (resolver->status == EBB_OK && load_voices(owner, VOICE_ROWS)) {
+        resolver->status = sql_keep(&sql, "list", SQL_LIST, &count);
+    }
+    if (count == 0 && !resolver->closed_by) {
+        resolver->closed_by = arena_format(sql.arena, "%s.%s", expr->table->name, expr->text);
+    }
+    return count ? sql_fill(&sql, "{list}") : "";
+}
+
+static Value resolve_delivered(const ExprScope *scope, const Expr *expr) {
+    Resolver *resolver = scope->context;
+    Arena *arena = scope->problems->arena;
+    const Value sought = expr_value(scope, expr->arguments.items[0]);
+    const Value listed = resolve_column(scope, expr, expr->table, "d");
+    const char *list = resolver->loads.count ? keep_list(resolver, expr, listed) : "";
+    const char *equal = expr_equal(arena, sought, (Value){.sql = "l.value", .type = listed.type});
+    return (Value){.sql = arena_format(arena,
+                                       "(CASE WHEN %s IS NOT NULL THEN EXISTS (SELECT 1 FROM %s l "
+                                       "WHERE %s) END)",
+                                       sought.sql, list, equal),
+                   .type = {.kind = TYPE_BOOLEAN}};
+}
+
+static Value resolve(const ExprScope *scope, const Expr *expr) {
+    const Resolver *resolver = scope->context;
+    if (expr->kind == EXPR_DELIVERED) {
+        return resolve_delivered(scope, expr);
+    }
+    if (!expr->table || expr->table == resolver->table) {
+        return resolve_column(scope, expr, resolver->table, "t");
+    }
+    return resolve_column(scope, expr, expr->table, join_ancestor(scope, expr->table));
+}
+
+static const char *condition(Resolver *resolver, Problems *problems, const char *now) {
+    const ExprScope scope = {.problems = problems,
+                             .now = now,
+                             .resolve = resolve,
+                             .context = resolver,
+                             .clause = "DELETEWHERE"};
+    return expr_condition(&scope, resolver->table->import->scope);
+}
+
+void scope_check(const PlanTable *table, const Columns *columns, Problems *problems) {
+    Resolver resolver = {.table = table, .columns = columns};
+    condition(&resolver, problems, CLOCK_ANY_MOMENT);
+}
+
+EbbStatus scope_find(Loads loads, Load *load) {
+    Sql *sql = &load->sql;
+    if (!load->import->scope || load->fresh || load_voices(load, VOICE_MISSING)) {
+        return EBB_OK;
+    }
+    Resolver resolver = {.table = load->plan,
+                         .columns = batch_columns(load->batch),
+                         .loads = loads,
+                         .joins = {.arena = sql->arena}};
+    TRY(arena_check(sql->arena, sql->error));
+    sql_bind(sql, "in_scope", condition(&resolver, load->batch->problems, load->batch->now));
+    TRY(resolver.status);
+    if (resolver.closed_by) {
+        summary_note(sql->arena, load->summary,
+                     "Nothing is deleted by scope, since the delivery has no values of %s.",
+                     resolver.closed_by);
+        return EBB_OK;
+    }
+    const bool plain = !load_has_systems(load) && load_speaks(load);
+    sql_bind_query(sql, "lacking", plain ? "SELECT * FROM {undelivered} u" : SQL_LACKING);
+    sql_bind(sql, "ancestors", text_string(&resolver.joins));
+    candidates_cause(load, "{delivery}");
+    return candidates_add(
+        load, (Evidence){.reason = "scope", .query = SQL_IN_SCOPE, .gate = gates_window(load)},
+        NULL);
+}

@@ -1,0 +1,121 @@
+#include "run/run.h"
+
+#include "base/clock.h"
+#include "deletion/guard.h"
+#include "deletion/sources.h"
+#include "run/ownership.h"
+#include "run/run.sql.h"
+#include "warehouse/journal.h"
+#include "warehouse/json.h"
+
+#include <pwd.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+EbbStatus run_perform(const EbbOptions *options, const char *command,
+                      EbbStatus (*work)(Run *run, const void *request), const void *request,
+                      EbbSummary **summary, EbbError *error) {
+    *summary = calloc(1, sizeof **summary);
+    if (!*summary) {
+        return FAIL_MEMORY(error);
+    }
+    Arena *arena = &(*summary)->arena;
+    (*summary)->dry_run = options->dry_run;
+    Run run = {.command = command, .problems = {.arena = arena}};
+    run.batch = (Batch){.options = options,
+                        .plan = &run.plan,
+                        .problems = &run.problems,
+                        .warehouse = &run.warehouse,
+                        .sql = {.arena = arena, .error = error},
+                        .summary = *summary};
+    const EbbStatus status = work(&run, request);
+    warehouse_close(&run.warehouse);
+    sources_close(run.loads);
+    delivery_close(run.delivery);
+    if (status != EBB_OK && status != EBB_HELD) {
+        ebb_summary_free(*summary);
+        *summary = NULL;
+    }
+    return status;
+}
+
+EbbStatus run_open_warehouse(Run *run) {
+    Batch *batch = &run->batch;
+    const EbbOptions *options = batch->options;
+    Sql *sql = &batch->sql;
+    const bool imagined = options->dry_run && !engine_exists(options);
+    TRY(warehouse_open(&run->warehouse, options, imagined ? ENGINE_SCRATCH : ENGINE_WRITE,
+                       sql->arena, sql->error));
+    /* The clock is read under the lock, so that later runs have later times. */
+    batch->now = options->now ? arena_string(sql->arena, options->now) : clock_now(sql->arena);
+    batch->summary->run = run->warehouse.last_run + 1;
+    *sql = run->warehouse.sql;
+    sql_bind_number(sql, "run", batch->summary->run);
+    sql_bind(sql, "now", arena_format(sql->arena, "TIMESTAMP '%s'", batch->now));
+    return EBB_OK;
+}
+
+EbbStatus run_take_tables(Run *run) {
+    TRY(ownership_take(&run->batch, run->owner));
+    return sources_open(&run->batch, &run->loads);
+}
+
+static const char *user_name(Arena *arena) {
+    struct passwd entry, *found = NULL;
+    char buffer[4096];
+    getpwuid_r(geteuid(), &entry, buffer, sizeof buffer, &found);
+    return found ? arena_string(arena, found->pw_name)
+                 : arena_format(arena, "uid %lu", (unsigned long)geteuid());
+}
+
+static const char *files_json(Arena *arena, Loads loads) {
+    json_t *files = json_array();
+    EACH(load, loads) {
+        EACH(file, load->files) {
+            json_add(arena, files,
+                     json_pack("{ss ss? so sI sI ss}", "source", load->plan->name, "system",
+                               load->voices.items[file->feed].system, "file",
+                               json_text(arena, file->name), "size", (json_int_t)file->size,
+                               "records", (json_int_t)file->records, "checksum", file->checksum));
+        }
+    }
+    return json_finish(arena, files);
+}
+
+static EbbStatus record(const Run *run) {
+    Sql sql = run->batch.sql;
+    const EbbSummary *summary = run->batch.summary;
+    sql_bind_text(&sql, "status", summary->token ? "held" : "applied");
+    sql_bind_text(&sql, "user_name", user_name(sql.arena));
+    sql_bind_text(&sql, "command", run->command);
+    sql_bind_text(&sql, "script", run->owner);
+    sql_bind_text(&sql, "token", summary->token);
+    sql_bind_text(&sql, "files", files_json(sql.arena, run->loads));
+    sql_bind_text(&sql, "summary", summary_json(sql.arena, summary));
+    TRY(sql_run(&sql, SQL_RECORD));
+    return engine_commit(sql.engine, sql.error);
+}
+
+EbbStatus run_conclude(Run *run) {
+    Batch *batch = &run->batch;
+    const Sql *sql = &batch->sql;
+    TRY(problems_check(&run->problems, sql->error));
+    EACH(problem, run->problems.list) {
+        LIST_ADD(sql->arena, &batch->summary->notes, problem_render(sql->arena, problem));
+    }
+    TRY(guard_judge(batch));
+    TRY(arena_check(sql->arena, sql->error));
+    const EbbStatus status = batch->summary->token ? EBB_HELD : EBB_OK;
+    if (batch->options->dry_run) {
+        return status;
+    }
+    if (status == EBB_HELD) {
+        TRY(engine_rollback(sql->engine, sql->error));
+        TRY(engine_begin(sql->engine, sql->error));
+    } else {
+        TRY(warehouse_save_script(&run->warehouse, run->owner, &run->plan));
+        TRY(run->warehouse.journal_stale ? journal_define(&run->warehouse) : EBB_OK);
+    }
+    TRY(record(run));
+    return status;
+}

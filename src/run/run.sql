@@ -1,0 +1,3 @@
+-- name: SQL_RECORD
+INSERT INTO ebb.runs
+VALUES ({run}, {now}, {status}, {user_name}, {command}, {script}, {token}, {files}, {summary})
