@@ -11,6 +11,7 @@ SELECT key AS _ebb_key, TRY_CAST(deleted_as_of AS {time}) AS _ebb_deleted_as_of,
        restored_at AS _ebb_restored_at, was_stored AS _ebb_was_stored
 FROM ebb.directives WHERE table_id = {table_id}
 
+-- _ebb_present says that a refused row may still bring its deleted key back.
 -- A row that is only spelled anew passes the window, so that its fingerprint is brought up to date.
 
 -- name: SQL_REFUSED
@@ -20,7 +21,8 @@ SELECT * FROM (
                 WHEN {against_directive} THEN 'outdated'
                 WHEN h._ebb_was = 'live' AND (t._ebb_digest = h._ebb_digest
                                               OR t._ebb_print = h._ebb_print) THEN NULL
-                WHEN {frozen} THEN 'frozen' END AS _ebb_refusal
+                WHEN {frozen} THEN 'frozen' END AS _ebb_refusal,
+           NOT coalesce({against_directive}, FALSE) AND NOT {frozen} AS _ebb_present
     FROM {offers} t LEFT JOIN {met} h ON {holder=t,h} {join_remembered}) r
 WHERE _ebb_refusal IS NOT NULL
 

@@ -137,5 +137,12 @@ EbbStatus load_add(Load *load, Pile *pile, const char *query, int64_t *added) {
 
 EbbStatus load_bring(Load *load, const char *rows, int64_t *added) {
     TRY(sql_keep(&load->sql, "brought", rows, added));
-    return *added ? load_add(load, &load->changes, SQL_STORED_AS_CHANGES, added) : EBB_OK;
+    if (*added == 0) {
+        return EBB_OK;
+    }
+    if (load->changes.rows) {
+        TRY(sql_run(&load->sql, SQL_MARK_RETURNING));
+        sql_bind_query(&load->sql, "brought", SQL_NOT_YET_CHANGED);
+    }
+    return load_add(load, &load->changes, SQL_STORED_AS_CHANGES, NULL);
 }

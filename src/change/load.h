@@ -86,6 +86,6 @@ const char *load_condition(const Load *load, const Expr *condition, const char *
 /* Adds a query's rows to a pile. `added` may be NULL. */
 EBB_CHECKED EbbStatus load_add(Load *load, Pile *pile, const char *query, int64_t *added);
 
-/* Adds stored rows to {changes} as they are, so that they can return or be patched. `rows` is a
- * template that gives key, _ebb_back, _ebb_parent_table and _ebb_parent_key. */
+/* Adds stored rows to {changes}, unless they are there, so that they can return or be patched.
+ * `rows` is a template that gives key, _ebb_back, _ebb_parent_table and _ebb_parent_key. */
 EBB_CHECKED EbbStatus load_bring(Load *load, const char *rows, int64_t *added);

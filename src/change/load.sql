@@ -50,6 +50,15 @@ SELECT {columns|t.@}, t._ebb_print, t._ebb_digest, t._ebb_system,
        CAST(b._ebb_parent_key AS VARCHAR) AS _ebb_parent_key
 FROM {rows} t JOIN {brought} b ON {key=t,b}
 
+-- name: SQL_MARK_RETURNING
+MERGE INTO {changes} c USING {brought} b ON {key=c,b}
+WHEN MATCHED AND c._ebb_back IS NULL THEN UPDATE SET
+    _ebb_back = b._ebb_back, _ebb_parent_table = b._ebb_parent_table,
+    _ebb_parent_key = b._ebb_parent_key
+
+-- name: SQL_NOT_YET_CHANGED
+SELECT * FROM {brought} b WHERE NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key=c,b})
+
 -- name: SQL_NOTHING_BROUGHT
 SELECT {key|@,| } NULL AS _ebb_back, NULL AS _ebb_parent_table, NULL AS _ebb_parent_key
 FROM {table} WHERE FALSE

@@ -9,6 +9,13 @@ const char *gates_window(const Load *load) {
     return load->import->stability_column.text ? SQL_WINDOW : NULL;
 }
 
+const char *gates_window_if_live(const Load *load) {
+    const char *window = gates_window(load);
+    return window
+               ? arena_format(load->sql.arena, "CASE WHEN t._ebb_was = 'live' THEN %s END", window)
+               : NULL;
+}
+
 const char *gates_absence(const Load *load) {
     const char *window = gates_window(load);
     if (!load_has_systems(load) || !load_has_silent_system(load)) {

@@ -6,6 +6,8 @@
 
 /* The stability window. */
 const char *gates_window(const Load *load);
+/* The same for evidence against delivered rows too, where sparing must not let a row in or back. */
+const char *gates_window_if_live(const Load *load);
 
 /* The window, and a silent system that may still have the row. */
 const char *gates_absence(const Load *load);

@@ -1,6 +1,5 @@
 -- name: SQL_WINDOW
-{window|CASE WHEN t._ebb_was = 'live' AND NOT coalesce(t.@ >= {opening}, FALSE)
-        THEN 'window' END||CAST(NULL AS VARCHAR)}
+{window|CASE WHEN NOT coalesce(t.@ >= {opening}, FALSE) THEN 'window' END||CAST(NULL AS VARCHAR)}
 
 -- name: SQL_SPARED
 SELECT {key#t} AS key, 'spared' AS verdict, min_by(_ebb_spared, _ebb_round) AS reason,

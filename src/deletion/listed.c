@@ -24,7 +24,7 @@ EbbStatus listed_find(Loads loads, Load *load) {
         const Evidence evidence = {
             .reason = "listed",
             .query = "SELECT {subject}, {plainly} FROM {subjects} t WHERE {listed}",
-            .gate = gates_window(load)};
+            .gate = gates_window_if_live(load)};
         TRY(candidates_add_among(load, SUBJECTS_ALL, evidence, NULL));
     }
     return EBB_OK;

@@ -12,6 +12,7 @@
 #include "deletion/candidates.h"
 #include "deletion/directive.h"
 #include "deletion/keyless.h"
+#include "deletion/returns.h"
 #include "deletion/track_set.h"
 
 static void carry(Load *load, Names names) {
@@ -149,6 +150,7 @@ static EbbStatus find_changes(Load *load) {
         TRY(systems_merge(load));
     }
     TRY(compare_offers(load));
+    TRY(returns_outdated(load));
     TRY(directive_rule(load));
     return compare_doubtful(load);
 }

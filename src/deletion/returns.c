@@ -7,20 +7,17 @@ EbbStatus returns_by_hand(Load *load, const char *keys, int64_t *found) {
     return load_bring(load, SQL_BY_HAND, found);
 }
 
+EbbStatus returns_outdated(Load *load) {
+    int64_t found;
+    return load->outdated && load->table->flag ? load_bring(load, SQL_OUTDATED, &found) : EBB_OK;
+}
+
 static EbbStatus follow(const Link *link, int64_t *followers) {
     Load *child = link->child;
-    int64_t brought;
     link_bind(link);
     link_bind_parent(link, "arriving", SQL_ARRIVING_PARENTS);
     TRY(problems_check(child->batch->problems, child->sql.error));
-    TRY(sql_keep(&child->sql, "followers", SQL_FOLLOWERS, followers));
-    if (*followers == 0) {
-        return EBB_OK;
-    }
-    if (child->changes.made) {
-        TRY(sql_run(&child->sql, SQL_MARK_CHANGED_FOLLOWERS));
-    }
-    return load_bring(child, SQL_OTHER_FOLLOWERS, &brought);
+    return load_bring(child, SQL_FOLLOWERS, followers);
 }
 
 EbbStatus returns_follow(Links links) {

@@ -9,16 +9,17 @@
 #include "warehouse/json.h"
 
 #include <pwd.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 EbbStatus run_perform(const EbbOptions *options, const char *command,
                       EbbStatus (*work)(Run *run, const void *request), const void *request,
                       EbbSummary **summary, EbbError *error) {
-    *summary = calloc(1, sizeof **summary);
+    Arena own = {0};
+    *summary = ARENA_NEW(&own, EbbSummary);
     if (!*summary) {
         return FAIL_MEMORY(error);
     }
+    (*summary)->arena = own;
     Arena *arena = &(*summary)->arena;
     (*summary)->dry_run = options->dry_run;
     Run run = {.command = command, .problems = {.arena = arena}};
