@@ -87,6 +87,11 @@ static const Spelling functions[] = {
     {"POWER", "CASE WHEN $1 > 0 OR $1 = 0 AND $2 >= 0 OR $1 < 0 AND $2 = floor($2) "
               "THEN pow($1, $2) END"},
     {"ROUND", "round($1, #2)"},
+    /* To a multiple of 1 / #2, as the double is written: 1.005 goes up, though its binary value is
+     * less. So it is compared with the double nearest to the tie. Adding 0 turns -0.0 into 0.0. */
+    {"ROUND_DOUBLE", "CASE WHEN abs($1) * #2 < 4e15 THEN sign($1) * (floor(abs($1) * #2) + "
+                     "CAST(abs($1) >= (floor(abs($1) * #2) + 0.5) / #2 AS INTEGER)) / #2 + 0 "
+                     "ELSE $1 END"},
     {"SIGN", "CAST(sign($1) AS BIGINT)"},
     {"SIN", "sin($1)"},
     {"SQRT", "CASE WHEN $1 >= 0 THEN sqrt($1) END"},
@@ -97,8 +102,9 @@ static const Spelling functions[] = {
     {"DIGITS", "CAST(replace(CAST($1 AS VARCHAR), '.', '') AS HUGEINT)"},
     /* The same, faster, where the number times #2, a power of ten, has at most 18 digits. */
     {"FEW_DIGITS", "CAST(CAST($1 * #2 AS BIGINT) AS HUGEINT)"},
-    /* $1 * #3 / $2 of such integers, without its fraction, as a decimal. */
-    {"DIVIDE_DIGITS", "CAST($1 * CAST('#3' AS HUGEINT) // $2 AS DECIMAL(38,0))"},
+    /* $1 * #3 / $2 of such integers, rounded half up, as a decimal. */
+    {"DIVIDE_DIGITS", "CAST(($1 * CAST('#3' AS HUGEINT) * 2 + sign($1) * abs($2)) // ($2 * 2) "
+                      "AS DECIMAL(38,0))"},
     {"FINITE", "CASE WHEN isinf($1) THEN error(#2) ELSE $1 END"},
 
     /* Dates */

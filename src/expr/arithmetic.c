@@ -97,14 +97,15 @@ static const char *digits_of(Arena *arena, Value value) {
     return SPELL(arena, "DIGITS", value.sql);
 }
 
-/* Long division to one more digit than is kept, and then rounding half up. */
+/* Divides the two numbers' digits as integers, and puts the point back. */
 static Value divide_decimals(Arena *arena, Value a, Value b) {
     const int scale = a.type.scale > EXPR_LONG_SCALE ? a.type.scale : EXPR_LONG_SCALE;
-    const char *shift = power_of_ten(arena, scale + 1 - a.type.scale + b.type.scale);
+    const char *shift = power_of_ten(arena, scale - a.type.scale + b.type.scale);
     const char *digits =
         SPELL(arena, "DIVIDE_DIGITS", digits_of(arena, a), digits_of(arena, b), shift);
-    const char *longer = arena_format(arena, "(%s * %s)", digits, shifted(arena, 1, scale + 1).sql);
-    Value quotient = value_as(arena, decimal_type(DECIMAL_MAX_DIGITS, scale), longer);
+    Value quotient =
+        value_of(decimal_type(DECIMAL_MAX_DIGITS, scale),
+                 arena_format(arena, "(%s * %s)", digits, shifted(arena, 1, scale).sql));
     quotient.rounded = true;
     return quotient;
 }
@@ -211,19 +212,11 @@ Value arithmetic_mod(const Call *call) {
     return value_as(call->arena, type, SPELL(call->arena, name, both[0].sql, both[1].sql));
 }
 
-/* A double is rounded as it is written. One too large for a decimal has no such digits to lose. */
 static Value round_double(Arena *arena, Value value, int places) {
-    const char *name = functions_stand_in(value.sql);
-    const char *sql = SPELL(arena, "ROUND", name, arena_format(arena, "%d", places));
-    if (places > 0) {
-        const char *decimal = convert_try_read(arena, value_as(arena, TYPE(TEXT), name).sql,
-                                               decimal_type(DECIMAL_MAX_DIGITS, places));
-        const Value text = value_as(arena, TYPE(TEXT), decimal);
-        sql = SPELL(arena, "COALESCE", value_as(arena, TYPE(DOUBLE), text.sql).sql, name);
-    }
-    /* Adding zero turns -0.0 into 0.0. */
-    return value_of(TYPE(DOUBLE),
-                    arena_format(arena, "(%s + 0)", functions_with(arena, value.sql, sql)));
+    const char *sql =
+        places < 0 ? SPELL(arena, "ROUND", value.sql, arena_format(arena, "%d", places))
+                   : SPELL(arena, "ROUND_DOUBLE", value.sql, arena_format(arena, "1e%d", places));
+    return value_of(TYPE(DOUBLE), sql);
 }
 
 Value arithmetic_round(const Call *call) {

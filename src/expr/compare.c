@@ -87,9 +87,17 @@ static const char *try_compare(Arena *arena, Value a, const char *symbol, Value 
 
 /* Text with another type, or decimals that no one type holds: the first reading that works wins. */
 static const char *compare_by_reading(Arena *arena, Value a, const char *symbol, Value b) {
-    enum { TEXT_SCALE = 18 };
+    enum { TEXT_SCALE = 18, DOUBLE_DIGITS = 15 };
     const Type typed = a.type.kind == TYPE_TEXT ? b.type : a.type;
     Names attempts = {0};
+    /* Doubles tell short numbers apart, and are read a hundred times faster than wide decimals. */
+    if (is_exact(typed) && typed.size <= DOUBLE_DIGITS &&
+        (a.type.kind == TYPE_TEXT || b.type.kind == TYPE_TEXT)) {
+        Value both[] = {a, b};
+        Value *text = &both[b.type.kind == TYPE_TEXT];
+        text->sql = SPELL(arena, "IF_SHORT", text->sql, arena_format(arena, "%d", DOUBLE_DIGITS));
+        LIST_ADD(arena, &attempts, try_compare(arena, both[0], symbol, both[1], TYPE(DOUBLE)));
+    }
     if (is_exact(typed)) {
         int scale = a.type.scale > b.type.scale ? a.type.scale : b.type.scale;
         if (scale < TEXT_SCALE) {

@@ -8,6 +8,9 @@
 /* A function may use its parameter twice, so a short script can stand for a vast expression. */
 enum { MAX_NODES = 200000 };
 
+/* Engines refuse SQL that nests much deeper, in words that mean nothing to a script's author. */
+enum { MAX_BRACKETS = 500 };
+
 typedef struct Walk {
     const ExprScope *scope;
     Arena *arena;
@@ -193,11 +196,26 @@ static Value compile(Walk *walk, const Expr *expr) {
     return value;
 }
 
+static bool nests_too_deeply(const char *sql) {
+    int depth = 0;
+    char quote = 0;
+    for (; *sql && depth <= MAX_BRACKETS; sql++) {
+        if (*sql == quote) {
+            quote = 0;
+        } else if (!quote && (*sql == '\'' || *sql == '"')) {
+            quote = *sql;
+        } else if (!quote) {
+            depth += (*sql == '(' || *sql == '[') - (*sql == ')' || *sql == ']');
+        }
+    }
+    return depth > MAX_BRACKETS;
+}
+
 Value expr_value(const ExprScope *scope, const Expr *expr) {
     Walk walk = {.scope = scope, .arena = scope->problems->arena};
     const size_t errors = scope->problems->errors;
     const Value value = compile_finite(&walk, expr);
-    if (walk.too_large) {
+    if (walk.too_large || nests_too_deeply(value.sql)) {
         problems_add(scope->problems, expr->place,
                      "This expression is too large once its functions and THIS columns are "
                      "written out. Compute a part of it in a dataset of its own first.");

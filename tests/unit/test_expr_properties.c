@@ -127,6 +127,8 @@ static void test_decimals_agree_with_integer_arithmetic(void **state) {
                                 size, size, names_join(arena, rows, ", ")));
         CHECK(fixture, {"A - B", names_join(arena, results[0], ",")},
               {"ROUND(A * B, 2)", names_join(arena, results[1], ",")},
+              {"CAST(ROUND(CAST(A * B AS DOUBLE), 2) AS NUMBER(20,2))",
+               names_join(arena, results[1], ",")},
               {"A / B", names_join(arena, results[2], ",")},
               {"MOD(A, B)", names_join(arena, results[3], ",")});
     }
@@ -187,6 +189,9 @@ static void test_nesting_grows_linearly(void **state) {
                         40000);
         CHECK(fixture, {text, results[i]});
     }
+    const Example between = {"CASE WHEN ", " BETWEEN 0 AND 2 THEN 1 END"};
+    CHECK(fixture, {nest(&fixture->arena, &between, 24), "1"},
+          {nest(&fixture->arena, &wrappers[0], 190), "problem: too large"});
     const Example decode = {"DECODE(", ", 1, 1, 2, 2, 3, 3)"};
     CHECK(fixture, {nest(&fixture->arena, &decode, 30), "problem: too large"});
 }
