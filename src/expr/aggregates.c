@@ -16,9 +16,12 @@ static const char *sort_keys(const Call *call, bool settled) {
     Names keys = {0};
     for (size_t i = 0; window && i < call->order.count; i++) {
         const Sort sort = window->order.items[i];
+        Value key = call->order.items[i];
+        if (key.type.kind == TYPE_UNKNOWN) {
+            key = expr_widen(arena, key, TYPE(INTEGER)); /* a RANGE frame may need a number */
+        }
         LIST_ADD(arena, &keys,
-                 arena_format(arena, "%s %s NULLS %s", call->order.items[i].sql,
-                              sort.descending ? "DESC" : "ASC",
+                 arena_format(arena, "%s %s NULLS %s", key.sql, sort.descending ? "DESC" : "ASC",
                               sort.nulls_first ? "FIRST" : "LAST"));
     }
     const ExprScope *scope = call->scope;

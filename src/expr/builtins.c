@@ -205,6 +205,10 @@ static bool check_count(const Call *call, const char *parameters) {
     return false;
 }
 
+static bool may_be_number(Type type) {
+    return type.kind == TYPE_UNKNOWN || type_is_number(type);
+}
+
 /* What is wrong with a call's DISTINCT, IGNORE NULLS or OVER, or NULL. */
 static const char *find_misuse(const Call *call, const Builtin *builtin) {
     const Expr *expr = call->expr;
@@ -227,7 +231,7 @@ static const char *find_misuse(const Call *call, const Builtin *builtin) {
         return "takes no ROWS or RANGE";
     }
     if (frame && strncmp(frame, "RANGE", 5) == 0 && strpbrk(frame, "0123456789") &&
-        (call->order.count != 1 || !type_is_number(call->order.items[0].type))) {
+        (call->order.count != 1 || !may_be_number(call->order.items[0].type))) {
         return "can take a RANGE of n PRECEDING or FOLLOWING only when ordered by one number";
     }
     return NULL;
