@@ -140,7 +140,7 @@ const Command COMMANDS[] = {
      .description = "Needs no warehouse. The exit code is 0 whether or not the files differ.\n",
      .examples = "  ebb diff monday.csv tuesday.csv --key order_no > changes.csv\n"},
     {"runs", "", "List the runs", 0, 0, .look = do_runs, .flags = "limit format " WAREHOUSE,
-     .description = "Shows who ran what and when, and how many rows of the sources it changed.\n"
+     .description = "Shows who ran what and when, and how many rows it changed in all.\n"
                     "--limit keeps the latest.\n",
      .examples = "  ebb runs\n"
                  "  ebb runs --limit 5 --format json\n"},

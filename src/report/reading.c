@@ -17,6 +17,24 @@ EbbStatus reading_do(const EbbOptions *options, FILE *out, Reader reader, const 
     return status;
 }
 
+EbbStatus reading_definition(const Reading *reading, const Table *table, Plan *plan,
+                             const PlanTable **definition) {
+    *definition = NULL;
+    TRY(warehouse_load_script(&reading->warehouse, table->owner, plan));
+    EACH(it, plan->tables) {
+        if ((*it)->kind == table->kind && name_equal((*it)->name, table->name)) {
+            *definition = *it;
+        }
+    }
+    return EBB_OK;
+}
+
+void reading_bind(Sql *sql, const Table *table) {
+    table_bind(sql, table);
+    sql_bind_template(sql, "live", "{flag|NOT t.@||TRUE}");
+    sql_bind_template(sql, "shadow", "ebb.shadow_{table_id}");
+}
+
 static EbbStatus query(Reading *reading, const void *text) {
     Sql sql = reading->warehouse.sql;
     TRY(engine_confine(sql.engine, sql.error));

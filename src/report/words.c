@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "engine/sql.h"
 
+#include <string.h>
+
 typedef struct Wording {
     const char *action, *reason, *words;
 } Wording;
@@ -51,4 +53,19 @@ const char *words_reason_sql(Arena *arena, const char *action_sql, const char *r
     }
     text_addf(&sql, " ELSE coalesce(%s, %s) END", reason_sql, action_sql);
     return text_string(&sql);
+}
+
+const char *words_for_shell(Arena *arena, const char *word) {
+    static const char plain[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+                                "0123456789_-+.,:/@";
+    if (word[0] && !word[strspn(word, plain)]) {
+        return word;
+    }
+    Text text = {.arena = arena};
+    text_add(&text, "'");
+    for (; *word; word++) {
+        text_add_bytes(&text, *word == '\'' ? "'\\''" : word, *word == '\'' ? 4 : 1);
+    }
+    text_add(&text, "'");
+    return text_string(&text);
 }

@@ -8,3 +8,6 @@ const char *words_reason(const char *action, const char *reason);
 
 /* An SQL expression for the same, over the text expressions `action_sql` and `reason_sql`. */
 const char *words_reason_sql(Arena *arena, const char *action_sql, const char *reason_sql);
+
+/* A name or key as it would be typed into a shell, for the commands that reports suggest. */
+const char *words_for_shell(Arena *arena, const char *word);

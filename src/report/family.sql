@@ -1,0 +1,14 @@
+-- name: SQL_ROOT_ROWS
+SELECT * FROM {table} t WHERE {live} AND {condition}
+
+-- name: SQL_CHOOSE
+SELECT {row} AS _ebb_chosen FROM {table} t WHERE {live} AND {condition}
+
+-- name: SQL_CHOSEN_ROWS
+SELECT * FROM {table} t WHERE {row} IN (SELECT _ebb_chosen FROM {chosen})
+
+-- name: SQL_FOLLOW
+INSERT INTO {chosen}
+SELECT {row} FROM {table} t
+WHERE {live} AND EXISTS (SELECT 1 FROM {parents} p WHERE {link})
+  AND NOT EXISTS (SELECT 1 FROM {chosen} c WHERE c._ebb_chosen = {row})

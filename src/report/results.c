@@ -1,0 +1,111 @@
+/* `ebb results`: one run's part of the journal, filtered, with each reason put into words. A held
+ * run has no entries, so its results are the guard's objections and their sample keys. */
+#include "report/display.h"
+#include "report/reading.h"
+#include "report/results.sql.h"
+#include "report/run_log.h"
+#include "report/words.h"
+
+#include <inttypes.h>
+
+static const char *is_among(Arena *arena, const char *column, Names words) {
+    Names literals = {0};
+    EACH(word, words) {
+        LIST_ADD(arena, &literals, sql_literal(arena, *word));
+    }
+    return words.count > 0
+               ? arena_format(arena, " AND %s IN (%s)", column, names_join(arena, literals, ", "))
+               : "";
+}
+
+/* The table may have left the script since the run, and so the catalog too. */
+static EbbStatus find_table(const Reading *reading, Sql *sql, const Table **table) {
+    int64_t entries = 0;
+    sql_bind_text(sql, "wanted_table", reading->options->table);
+    TRY(sql_number(sql, SQL_WAS_JOURNALLED, &entries));
+    if (entries == 0) {
+        Table *found = NULL;
+        TRY(warehouse_lookup(&reading->warehouse, reading->options->table, &found));
+        sql_bind_text(sql, "wanted_table", found->name);
+        *table = found;
+    }
+    return EBB_OK;
+}
+
+static void bind_filters(Sql *sql, const EbbOptions *options) {
+    Arena *arena = sql->arena;
+    const char *table =
+        sql_fill(sql, options->table ? "lower(table_name) = lower({wanted_table})" : "TRUE");
+    sql_bind(sql, "wanted",
+             arena_format(arena, "%s%s%s", table, is_among(arena, "action", options->actions),
+                          is_among(arena, "reason", options->reasons)));
+    sql_bind(sql, "limit",
+             options->limit > 0 ? arena_format(arena, "LIMIT %" PRId64, options->limit) : "");
+}
+
+static const char *samples_sql(Arena *arena, const LoggedRun *run) {
+    Text values = {.arena = arena};
+    text_add(&values, "(CAST(NULL AS VARCHAR), '', '')");
+    EACH(hold, run->holds) {
+        for (size_t i = 0; i == 0 || i < hold->sample.count; i++) {
+            text_addf(&values, ", (%s, %s, %s)", sql_literal(arena, hold->table),
+                      sql_literal(arena, i < hold->sample.count ? hold->sample.items[i] : NULL),
+                      sql_literal(arena, hold->why));
+        }
+    }
+    return text_string(&values);
+}
+
+static const char *heading(Arena *arena, const LoggedRun *run, const Table *table) {
+    Text text = {.arena = arena};
+    text_addf(&text, "Run %" PRId64 " (%s) was started at %s by %s, and %s.\n", run->run,
+              display_string(arena, run->command), run->at, display_string(arena, run->user),
+              run->token ? "held by the guard" : "applied");
+    if (run->token) {
+        text_addf(&text,
+                  "No row changed. Below is a sample of what would have gone.\n"
+                  "To let exactly those deletions through, run it again with --approve %s\n",
+                  display_string(arena, run->token));
+    } else if (table && table->storage == STORAGE_VIEW) {
+        text_addf(&text, "%s is a view, and has no journal of its own: see its inputs.\n",
+                  display_string(arena, table->name));
+    }
+    text_add(&text, "\n");
+    return text_string(&text);
+}
+
+static EbbStatus write_results(Reading *reading, const void *request) {
+    const int64_t asked = *(const int64_t *)request, last = reading->warehouse.last_run;
+    Sql sql = reading->warehouse.sql;
+    RunLog log;
+    sql_bind_number(&sql, "run", asked ? asked : last);
+    TRY(run_log_read(&sql, "r.run = {run}", &log));
+    if (log.count == 0) {
+        return FAIL(sql.error, "there is no run %" PRId64 "; the latest is %" PRId64, asked, last);
+    }
+    const LoggedRun *run = &log.items[0];
+    const Table *table = NULL;
+    if (reading->options->table) {
+        TRY(find_table(reading, &sql, &table));
+    }
+    bind_filters(&sql, reading->options);
+    sql_bind(&sql, "explanation", words_reason_sql(sql.arena, "action", "reason"));
+    sql_bind(&sql, "samples", samples_sql(sql.arena, run));
+    const char *results = run->token ? SQL_HELD : SQL_RESULTS;
+    reading->output.report = true;
+    if (reading->output.format != FORMAT_TABLE) {
+        return output_query(&sql, results, reading->output, NULL);
+    }
+    sql_bind_query(&sql, "results", results);
+    TRY(options_progress(reading->options, "", -1, sql.error));
+    TRY(output_text(reading->output, heading(sql.arena, run, table), sql.error));
+    int64_t rows = 0;
+    TRY(output_query(&sql, SQL_SHOWN, reading->output, &rows));
+    return output_text(reading->output,
+                       arena_format(sql.arena, "(%s)\n", text_count(sql.arena, rows, "record")),
+                       sql.error);
+}
+
+EbbStatus ebb_results(const EbbOptions *options, int64_t run, FILE *out, EbbError *error) {
+    return reading_do(options, out, write_results, &run, error);
+}

@@ -1,0 +1,30 @@
+-- Deletions come first, since they are what a reader looks for. Keys that are numbers sort as such.
+
+-- name: SQL_RESULTS
+SELECT table_name, system, key, action, reason, {explanation} AS explanation, cause, effective_at
+FROM ebb.journal
+WHERE run = {run} AND {wanted}
+ORDER BY CASE action WHEN 'deleted' THEN 1 WHEN 'restored' THEN 2 WHEN 'ignored' THEN 3
+                     WHEN 'updated' THEN 4 ELSE 5 END,
+         table_name, TRY_CAST(key AS DOUBLE), key, reason, cause
+{limit}
+
+-- name: SQL_SHOWN
+SELECT table_name AS "table", key,
+       action || ': ' || explanation AS outcome,
+       concat_ws(', ', 'system ' || system, cause,
+                 CASE WHEN effective_at <> (SELECT started_at FROM ebb.runs WHERE run = {run})
+                      THEN 'as of ' || CAST(effective_at AS VARCHAR) END) AS evidence
+FROM {results} r
+
+-- name: SQL_HELD
+SELECT * FROM (
+    SELECT table_name, CAST(NULL AS VARCHAR) AS system, key, 'held' AS action,
+           CAST(NULL AS VARCHAR) AS reason, explanation, CAST(NULL AS VARCHAR) AS cause,
+           CAST(NULL AS TIMESTAMP) AS effective_at
+    FROM (VALUES {samples}) s(table_name, key, explanation)) h
+WHERE table_name IS NOT NULL AND {wanted}
+{limit}
+
+-- name: SQL_WAS_JOURNALLED
+SELECT count(*) FROM ebb.entries WHERE run = {run} AND lower(table_name) = lower({wanted_table})
