@@ -41,7 +41,7 @@ static const char *file_name(Arena *arena, const Source *source, const char *sys
 
 static const char *fields_sql(Arena *arena, const Table *table, const Source *source) {
     const size_t prefix = source->column_prefix ? strlen(source->column_prefix) : 0;
-    const bool commas = name_equal(source->decimal, "comma") || name_equal(source->decimal, ",");
+    const bool commas = name_equal(source->decimal, "comma");
     Names fields = {0};
     EACH(column, table->columns) {
         if (name_equal(column->name, table->flag)) {
@@ -65,8 +65,7 @@ static EbbStatus write_file(Export *export, const Sql *sql, const Source *source
     const char *path = arena_format(arena, "%s/%s", export->draft.target, name);
     Output output = {.options = export->reading->options, .format = FORMAT_CSV, .delimiter = ','};
     if (source->delimiter) {
-        const bool tab = name_equal(source->delimiter, "tab") || name_equal(source->delimiter, "\\t");
-        output.delimiter = (char)(tab ? '\t' : source->delimiter[0]);
+        output.delimiter = source->delimiter[0];
     }
     int64_t rows = 0;
     TRY(draft_create(&export->draft, name, source->encoding, &output.file, sql->error));

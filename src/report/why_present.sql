@@ -12,6 +12,6 @@ SELECT _ebb_system FROM {shadow} t WHERE {is_row} ORDER BY 1
 -- The script's latest load that was applied, and those held since. A restore reads no delivery.
 
 -- name: SQL_RECENT_RUNS
-r.script = {owner} AND r.command NOT LIKE 'restore%'
+r.script = {owner} AND r.command <> 'restore'
 AND r.run >= (SELECT max(run) FROM ebb.runs
-              WHERE script = {owner} AND command NOT LIKE 'restore%' AND status = 'applied')
+              WHERE script = {owner} AND command <> 'restore' AND status = 'applied')
