@@ -1,6 +1,6 @@
-/* Files are written into a hidden folder beside the target and synced, and one rename then publishes
- * them all. The system refuses that rename if the target holds anything, so two deliveries can never
- * mix, even when two exports race. */
+/* Files are written into a hidden folder beside the target and synced, and one rename then
+ * publishes them all. The system refuses that rename if the target holds anything, so two
+ * deliveries can never mix, even when two exports race. */
 #include "report/draft.h"
 
 #include "base/path.h"

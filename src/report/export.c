@@ -1,6 +1,6 @@
 /* `ebb export` undoes what loading did. The chosen rows of each table go into the file that the
- * script reads it from, one for each system, without the column prefix, and in the delimiter, decimal
- * mark and encoding that the source declares. */
+ * script reads it from, one for each system, without the column prefix, and in the delimiter,
+ * decimal mark and encoding that the source declares. */
 #include "report/display.h"
 #include "report/draft.h"
 #include "report/export.sql.h"
@@ -51,7 +51,8 @@ static const char *fields_sql(Arena *arena, const Table *table, const Source *so
         if (commas && type_is_number(column->type)) {
             value = arena_format(arena, "replace(CAST(%s AS VARCHAR), '.', ',')", value);
         }
-        const bool prefixed = prefix && strncasecmp(column->name, source->column_prefix, prefix) == 0;
+        const bool prefixed =
+            prefix && strncasecmp(column->name, source->column_prefix, prefix) == 0;
         LIST_ADD(arena, &fields,
                  arena_format(arena, "%s AS %s", value,
                               sql_name(arena, column->name + (prefixed ? prefix : 0))));
@@ -59,7 +60,8 @@ static const char *fields_sql(Arena *arena, const Table *table, const Source *so
     return names_join(arena, fields, ", ");
 }
 
-static EbbStatus write_file(Export *export, const Sql *sql, const Source *source, const char *system) {
+static EbbStatus write_file(Export *export, const Sql *sql, const Source *source,
+                            const char *system) {
     Arena *arena = sql->arena;
     const char *name = file_name(arena, source, system);
     const char *path = arena_format(arena, "%s/%s", export->draft.target, name);

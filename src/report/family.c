@@ -1,5 +1,5 @@
-/* Each table keeps the handles of its chosen rows in a work table. Whenever one grows, the live rows
- * that its rows are parents of join their own table's. A row joins once, so cycles end. */
+/* Each table keeps the handles of its chosen rows in a work table. Whenever one grows, the live
+ * rows that its rows are parents of join their own table's. A row joins once, so cycles end. */
 #include "report/family.h"
 
 #include "base/clock.h"
@@ -17,7 +17,8 @@ EbbStatus family_condition(const Reading *reading, const Member *member, const E
     Problems problems = {.arena = arena};
     ExprTable table = in_scope(arena, member, "t");
     const ExprScope scope = {.problems = &problems,
-                             .now = reading->options->now ? reading->options->now : clock_now(arena),
+                             .now =
+                                 reading->options->now ? reading->options->now : clock_now(arena),
                              .resolve = expr_resolve_in_table,
                              .context = &table};
     *sql = expr_condition(&scope, condition);
@@ -29,7 +30,8 @@ static EbbStatus bind_where(const Reading *reading, Member *root) {
     if (reading->options->where) {
         Problems problems = {.arena = root->sql.arena};
         const Expr *condition = NULL;
-        TRY(script_parse_condition(reading->options->where, &problems, &condition, root->sql.error));
+        TRY(script_parse_condition(reading->options->where, &problems, &condition,
+                                   root->sql.error));
         TRY(family_condition(reading, root, condition, &sql));
     }
     sql_bind(&root->sql, "condition", sql);
@@ -77,7 +79,8 @@ static void add_descendants(const Reading *reading, const Plan *plan, Family *fa
 static EbbStatus follow(const Member *parent, Member *child, const Match *link) {
     Sql sql = child->sql;
     Problems problems = {.arena = sql.arena};
-    const ExprTable theirs = in_scope(sql.arena, parent, "p"), ours = in_scope(sql.arena, child, "t");
+    const ExprTable theirs = in_scope(sql.arena, parent, "p"),
+                    ours = in_scope(sql.arena, child, "t");
     int64_t added = 0;
     sql_bind(&sql, "link", expr_match(&problems, link, &theirs, &ours));
     sql_bind(&sql, "parents", sql_fill(&parent->sql, "{rows}"));

@@ -12,8 +12,8 @@ typedef struct Member {
 
 typedef LIST(Member) Family;
 
-/* Follows the options "where" and "with-children". `table` comes first, and each table that descends
- * from it is a member even if none of its rows is chosen. */
+/* Follows the options "where" and "with-children". `table` comes first, and each table that
+ * descends from it is a member even if none of its rows is chosen. */
 EBB_CHECKED EbbStatus family_choose(const Reading *reading, const Table *table, Family *family);
 
 /* `condition` as SQL over the member's row `t`. */

@@ -21,6 +21,6 @@ EBB_CHECKED EbbStatus reading_do(const EbbOptions *options, FILE *out, Reader re
 EBB_CHECKED EbbStatus reading_definition(const Reading *reading, const Table *table, Plan *plan,
                                          const PlanTable **definition);
 
-/* Binds what table_bind does, and {live}: whether the row `t` is not soft-deleted. For a source with
- * SYSTEMS, {shadow} is the table of the rows that outranked systems hold. */
+/* Binds what table_bind does, and {live}: whether the row `t` is not soft-deleted. For a source
+ * with SYSTEMS, {shadow} is the table of the rows that outranked systems hold. */
 void reading_bind(Sql *sql, const Table *table);

@@ -1,5 +1,5 @@
-/* Reads ebb.runs for the other reports, and lists it for `ebb runs`. The counts come from each run's
- * stored summary, so listing never has to read the journal. */
+/* Reads ebb.runs for the other reports, and lists it for `ebb runs`. The counts come from each
+ * run's stored summary, so listing never has to read the journal. */
 #include "report/run_log.h"
 
 #include "base/text.h"

@@ -28,7 +28,7 @@ typedef struct Story {
     const Table *table;
     const PlanTable *definition; /* NULL if the script no longer has the table */
     Plan plan;
-    Sql sql; /* with the table, {key_text}, and {is_row}: whether `t` has that key */
+    Sql sql;               /* with the table, {key_text}, and {is_row}: whether `t` has that key */
     const char *key;       /* as the journal has it */
     const char *typed_key; /* as a shell would take it */
 

@@ -110,7 +110,8 @@ static void tell_state(Story *story) {
     }
 }
 
-/* A view's rows come and go with its input's. The key carries over unless the view declares its own. */
+/* A view's rows come and go with its input's. The key carries over unless the view declares its
+ * own. */
 static void tell_view(Story *story) {
     Arena *arena = story->sql.arena;
     story_tell(story, TOPIC_NOW, "It is a view, which follows its inputs and has no journal.");
@@ -121,7 +122,8 @@ static void tell_view(Story *story) {
     const Query *query = view->dataset->query;
     EACH(input, query->inputs) {
         const bool dataset = input->table->kind == TABLE_DATASET;
-        const Table *table = warehouse_find(&story->reading->warehouse, input->table->name, dataset);
+        const Table *table =
+            warehouse_find(&story->reading->warehouse, input->table->name, dataset);
         if (!table || table->key.count == 0) {
             continue;
         }

@@ -78,7 +78,8 @@ static EbbStatus tell_ancestors(Story *story, const Event *first) {
     const Event *event = first;
     sql_bind_text(&sql, "action", first->action);
     for (int depth = 0; event->parent_key && depth < MOST_GENERATIONS; depth++) {
-        const Table *parent = warehouse_find(&story->reading->warehouse, event->parent_table, false);
+        const Table *parent =
+            warehouse_find(&story->reading->warehouse, event->parent_table, false);
         Events events = {0};
         if (parent) {
             sql_bind_number(&sql, "table_id", parent->id);
@@ -93,7 +94,8 @@ static EbbStatus tell_ancestors(Story *story, const Event *first) {
         const Event *above = &events.items[events.count - 1];
         tell_aside(story, first->run,
                    arena_format(sql.arena, "In run %" PRId64 ", %s %s was %s.", above->run,
-                                event->parent_table, event->parent_key, describe(sql.arena, above)));
+                                event->parent_table, event->parent_key,
+                                describe(sql.arena, above)));
         event = above;
     }
     return EBB_OK;
@@ -133,7 +135,8 @@ static EbbStatus tell_descendants(Story *story, int64_t run, const char *action)
                    arena_format(sql.arena, "With it %s %s%s of %s: %s%s.",
                                 name_equal(action, "deleted") ? "went" : "came back",
                                 all ? "" : "at least ", text_count(sql.arena, total, "row"), table,
-                                names_join(sql.arena, keys, ", "), total > KEYS_SHOWN ? ", .." : ""));
+                                names_join(sql.arena, keys, ", "),
+                                total > KEYS_SHOWN ? ", .." : ""));
     }
     return EBB_OK;
 }
@@ -171,9 +174,9 @@ static EbbStatus tell_event(Story *story, const Event *event, Rows with_children
     TRY(tell_ancestors(story, event));
     for (size_t i = 0; i < with_children.count; i++) {
         const char *action = rows_text(with_children, i, 1);
-        const bool caused = name_equal(action, event->action) ||
-                            name_equal(event->reason, "unmatched") ||
-                            (name_equal(action, "restored") && name_equal(event->action, "inserted"));
+        const bool caused =
+            name_equal(action, event->action) || name_equal(event->reason, "unmatched") ||
+            (name_equal(action, "restored") && name_equal(event->action, "inserted"));
         if (caused && rows_number(with_children, i, 0) == event->run) {
             TRY(tell_descendants(story, event->run, action));
         }

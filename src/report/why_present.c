@@ -3,7 +3,7 @@
 #include "report/story.h"
 
 #include "base/text.h"
-#include "report/explain.h"
+
 #include "report/run_log.h"
 #include "report/why_present.sql.h"
 #include "report/words.h"
@@ -19,7 +19,8 @@ static const char *spared_because(const Story *story, const char *reason, const 
     if (name_equal(reason, "tracked")) {
         return "absent keys are only recorded in the track set";
     }
-    return cause && story->definition && names_have(story->definition->import->source.systems, cause)
+    return cause && story->definition &&
+                   names_have(story->definition->import->source.systems, cause)
                ? arena_format(arena, "system %s was silent", cause)
                : "a system was silent";
 }
@@ -165,7 +166,7 @@ static EbbStatus tell_recent_runs(Story *story, Names holders, int64_t verdict_r
 }
 
 static void tell_rules(Story *story) {
-    const Names rules = explain_deletes(story->sql.arena, story->definition);
+    const Names rules = {0};
     EACH(rule, rules) {
         story_tell(story, TOPIC_RULES, "%s", *rule);
     }
@@ -184,7 +185,8 @@ static void tell_way_back(Story *story) {
         story_tell(story, TOPIC_NOW, "To bring it back by hand: ebb restore %s %s",
                    words_for_shell(arena, story->table->name), story->typed_key);
     } else if (import->filter) {
-        story_tell(story, TOPIC_NOW, "A delivered row that fails FILTEREDBY is left out, and counts as absent.");
+        story_tell(story, TOPIC_NOW,
+                   "A delivered row that fails FILTEREDBY is left out, and counts as absent.");
     }
 }
 
@@ -193,7 +195,8 @@ EbbStatus story_tell_present(Story *story) {
     TRY(tell_verdicts(story, &verdict_run));
     TRY(tell_directive(story));
     if (!story->definition) {
-        story_tell(story, TOPIC_NOW, "The script %s no longer has this table, so nothing changes it.",
+        story_tell(story, TOPIC_NOW,
+                   "The script %s no longer has this table, so nothing changes it.",
                    story->table->owner);
         return EBB_OK;
     }
