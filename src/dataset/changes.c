@@ -1,0 +1,191 @@
+/* Compares what a dataset should hold with what it did. The differences go into one work table,
+ * from which the delta for the datasets below, the counts, the writes and the journal all follow.
+ */
+#include "dataset/upkeep.h"
+
+#include "base/text.h"
+#include "dataset/changes.sql.h"
+#include "warehouse/journal.h"
+
+#include <string.h>
+
+typedef struct Tally {
+    int64_t changed, removed, added;
+    int64_t implied; /* rows that go for good, and whose insertion the journal only implies */
+    int64_t lost;    /* live rows that a list deletes */
+} Tally;
+
+EbbStatus changes_check_key(const Upkeep *upkeep, const char *rows) {
+    const Face *face = &upkeep->shape->face;
+    Sql sql = upkeep->sql;
+    sql_bind(&sql, "rows", rows);
+    sql_bind_template(&sql, "missing", face->null_key ? "FALSE" : "{key|t.@ IS NULL| OR }");
+    Rows bad;
+    TRY(sql_rows(&sql, SQL_BAD_KEY, &bad));
+    if (!bad.count) {
+        return EBB_OK;
+    }
+    Names parts = {0};
+    bool missing = false;
+    for (size_t i = 0; i < face->key.count; i++) {
+        const char *value = rows_text(bad, 0, i + 1);
+        missing |= !value && !face->null_key;
+        LIST_ADD(sql.arena, &parts,
+                 arena_format(sql.arena, "%s = %s", face->key.items[i],
+                              value ? text_excerpt(sql.arena, value, strlen(value)) : "NULL"));
+    }
+    problems_add(upkeep->batch->problems, face->plan->place,
+                 missing
+                     ? "Dataset %s has %s with the key %s, and no part of a key may be NULL. "
+                       "Filter such rows out, give them a value with NVL, or choose another key."
+                     : "Dataset %s has %s with the key %s, but a key must be unique. Look for "
+                       "a join or union that repeats rows, or add columns to PRIMARYKEY.",
+                 face->plan->name, text_count(sql.arena, rows_number(bad, 0, 0), "row"),
+                 names_join(sql.arena, parts, ", "));
+    return problems_check(upkeep->batch->problems, sql.error);
+}
+
+static EbbStatus apply_keyless(Upkeep *upkeep, Sql sql) {
+    Delta *delta = &upkeep->entry->delta;
+    int64_t gone, came;
+    TRY(sql_keep(&sql, "fresh", "SELECT * FROM {fresh} q", NULL));
+    sql_bind_template(&sql, "more", "{stored}");
+    sql_bind_template(&sql, "fewer", "{fresh}");
+    sql_bind_bool(&sql, "gone", true);
+    TRY(sql_keep(&sql, "before", SQL_SURPLUS, &gone));
+    sql_bind_template(&sql, "more", "{fresh}");
+    sql_bind_template(&sql, "fewer", "{stored}");
+    sql_bind_bool(&sql, "gone", false);
+    TRY(sql_keep(&sql, "after", SQL_SURPLUS, &came));
+    delta->rows = gone + came;
+    delta->before = sql_fill(&sql, "{before}");
+    delta->after = sql_fill(&sql, "{after}");
+    if (upkeep->view || !delta->rows) {
+        return EBB_OK;
+    }
+    TableSummary *summary = upkeep->entry->summary;
+    const int64_t updated = upkeep->shape->aggregates && gone && came;
+    summary->counts[EBB_UPDATED] += updated;
+    summary->counts[EBB_INSERTED] += came - updated;
+    if (gone > updated) {
+        summary_count(sql.arena, summary, "deleted", "propagated", gone - updated);
+    }
+    TRY(sql_run(&sql, "DELETE FROM {table}"));
+    return sql_run(&sql, SQL_REFILL);
+}
+
+static EbbStatus count_changes(const Upkeep *upkeep, const Sql *sql, Tally *tally) {
+    TableSummary *summary = upkeep->entry->summary;
+    Rows rows;
+    TRY(sql_rows(sql, SQL_TALLY, &rows));
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *action = rows_text(rows, i, 0), *reason = rows_text(rows, i, 1);
+        const int64_t count = rows_number(rows, i, 2);
+        if (name_equal(action, "kept out")) {
+            summary->kept_out += count;
+            continue;
+        }
+        summary_count(sql->arena, summary, action, reason, count);
+        tally->changed += count;
+        tally->removed += rows_number(rows, i, 3);
+        tally->added += rows_number(rows, i, 4);
+        tally->lost += name_equal(reason, "listed") ? rows_number(rows, i, 5) : 0;
+        tally->implied += rows_number(rows, i, 6);
+    }
+    if (!summary->counts[EBB_DELETED]) {
+        return EBB_OK;
+    }
+    TRY(sql_rows(sql, SQL_SAMPLE, &rows));
+    for (size_t i = 0; i < rows.count; i++) {
+        const char *key = rows_text(rows, i, 0);
+        LIST_ADD(sql->arena, &summary->sample,
+                 key ? text_excerpt(sql->arena, key, strlen(key)) : "NULL");
+    }
+    return EBB_OK;
+}
+
+static EbbStatus report_loss(const Upkeep *upkeep, const Sql *sql, int64_t rows) {
+    Loss loss = {.rows = rows, .keys = sql_fill(sql, SQL_LOST)};
+    TRY(sql_number(sql, SQL_LIVE, &loss.live));
+    LIST_ADD(sql->arena, &upkeep->entry->losses, loss);
+    return EBB_OK;
+}
+
+/* What the journal gives as the cause: the inputs that changed. */
+static const char *cause(const Upkeep *upkeep) {
+    Arena *arena = upkeep->sql.arena;
+    if (upkeep->entry->rebuild || upkeep->entry->edited) {
+        return upkeep->entry->rebuild ? "rebuild" : "script edit";
+    }
+    Names changed = {0};
+    EACH(feed, upkeep->shape->feeds) {
+        EACH(member, feed->members) {
+            const Delta *delta = &member->face->entry->delta;
+            if ((delta->whole || delta->rows) && (member->upserts || member->deletes)) {
+                changed = names_union(arena, changed, names_of(arena, member->face->plan->name));
+            }
+        }
+    }
+    return changed.count ? names_join(arena, changed, ", ") : NULL;
+}
+
+static EbbStatus write_changes(const Upkeep *upkeep, Sql sql, Tally tally) {
+    if (tally.lost) {
+        TRY(report_loss(upkeep, &sql, tally.lost));
+    }
+    if (tally.implied) {
+        TRY(journal_write_implied(&sql, upkeep->table, SQL_REMOVED));
+    }
+    if (tally.removed) {
+        sql_bind_template(&sql, "same_key",
+                          upkeep->shape->face.null_key ? "{key~c,t}" : "{key=c,t}");
+        TRY(sql_run(&sql, SQL_REMOVE));
+    }
+    if (tally.added) {
+        TRY(sql_run(&sql, SQL_ADD));
+    }
+    sql_bind_text(&sql, "cause", cause(upkeep));
+    return journal_write(&sql, upkeep->table, SQL_ENTRIES);
+}
+
+static EbbStatus hand_down(const Upkeep *upkeep, Sql sql, int64_t rows) {
+    Delta *delta = &upkeep->entry->delta;
+    delta->rows = rows;
+    if (delta->needed && !delta->whole) {
+        TRY(sql_keep(&sql, "before", SQL_BEFORE, NULL));
+        delta->before = sql_fill(&sql, "{before}");
+        delta->after = sql_fill(&sql, SQL_AFTER);
+    }
+    return EBB_OK;
+}
+
+EbbStatus changes_apply(Upkeep *upkeep, Comparison comparison) {
+    const Face *face = &upkeep->shape->face;
+    Sql sql = upkeep->sql;
+    sql_bind(&sql, "fresh", comparison.fresh);
+    sql_bind(&sql, "stored", comparison.stored);
+    if (!face->key.count) {
+        return apply_keyless(upkeep, sql);
+    }
+    const Names fixed = names_union(sql.arena, face->key, names_of(sql.arena, face->flag));
+    sql_bind_names(&sql, "values",
+                   names_without(sql.arena, columns_names(sql.arena, face->columns), fixed));
+    sql_bind_names(&sql, "flag", names_of(sql.arena, face->flag));
+    sql_bind(&sql, "list", lists_naming(upkeep));
+    sql_bind_bool(&sql, "soft", face->plan->flag != NULL);
+    sql_bind_bool(&sql, "purge", comparison.purge);
+    Tally tally = {0};
+    int64_t count;
+    TRY(sql_keep(&sql, "changes", SQL_CHANGES, &count));
+    if (count && upkeep->view) {
+        return hand_down(upkeep, sql, count);
+    }
+    if (count) {
+        TRY(count_changes(upkeep, &sql, &tally));
+    }
+    if (!tally.changed) {
+        return EBB_OK;
+    }
+    TRY(hand_down(upkeep, sql, tally.changed));
+    return write_changes(upkeep, sql, tally);
+}

@@ -1,0 +1,23 @@
+-- name: SQL_MEMBER
+SELECT {values} FROM {rows} m {limit} WHERE {live}
+
+-- name: SQL_CHANGED
+(SELECT {carried|||1 AS _ebb_none} FROM {changed} c
+ WHERE CASE WHEN c._ebb_gone THEN {deletes} ELSE {upserts} END)
+
+-- name: SQL_OLD
+(SELECT {carried|||1 AS _ebb_none} FROM {table} t WHERE NOT EXISTS (SELECT 1 FROM {after} a WHERE {same_row})
+ UNION ALL SELECT * FROM {before} b)
+
+-- name: SQL_OLD_KEYLESS
+((SELECT {carried|||1 AS _ebb_none} FROM {table} t EXCEPT ALL SELECT * FROM {after} a)
+ UNION ALL SELECT * FROM {before} b)
+
+-- name: SQL_EITHER
+(SELECT * FROM {before} b UNION ALL SELECT * FROM {after} a)
+
+-- name: SQL_INLINE
+(SELECT *, TRUE AS _ebb_here FROM (VALUES {rows}) AS m ({columns}))
+
+-- name: SQL_LIMITED
+SELECT q.* FROM ({query}) q JOIN {keys} k ON {key~q,k}
