@@ -1,0 +1,81 @@
+/* Reads one field as a value. The same readers serve inference and conversion, so that what was
+ * found to fit does fit. */
+#pragma once
+
+#include "base/column.h"
+
+__extension__ typedef __int128 Int128;
+
+typedef enum DateOrder { ORDER_UNSETTLED, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } DateOrder;
+
+/* What is known of how a column's values are written. */
+typedef struct Style {
+    char decimal;  /* '.' or ','; 0 in a file that may use either */
+    bool grouped;  /* 1,234 or 1.234 may be a thousand and more, where `decimal` allows */
+    bool declared; /* the type is not in question, so +7, 007 and 7e0 are 7 */
+    DateOrder order;
+    bool order_stated; /* by an option, so that it holds for 03.04.2026 too */
+} Style;
+
+/* What a value shows of the way its column is written. */
+enum {
+    SHOWS_POINT = 1,        /* 2.5 */
+    SHOWS_COMMA = 2,        /* 2,5 */
+    SHOWS_EITHER_MARK = 4,  /* 1.234, in a file that may have decimal commas */
+    SHOWS_GROUPS = 8,       /* 1.234.567, in such a file */
+    SHOWS_DAY_FIRST = 16,   /* 13/04/2026 */
+    SHOWS_MONTH_FIRST = 32, /* 04/13/2026 */
+    SHOWS_EITHER_ORDER = 64 /* 03/04/2026 */
+};
+
+typedef struct Number {
+    Int128 digits;     /* the value times ten to the `scale`; 0 if that is too long */
+    int whole, scale;  /* how many digits it needs before and after the point */
+    int written_scale; /* with trailing zeros */
+    unsigned shows;
+} Number;
+
+typedef struct Moment {
+    int64_t microseconds; /* since 1970, UTC */
+    bool has_time;
+    bool too_fine; /* it has more than microseconds */
+    unsigned shows;
+} Moment;
+
+#define MICROSECONDS_A_DAY INT64_C(86400000000)
+
+/* Fields are not empty. What could be read in two ways is read as `style` says, and failing that
+ * with a decimal point and the day first. */
+bool number_read(const char *bytes, size_t length, Style style, Number *number);
+bool number_read_double(const char *bytes, size_t length, Style style, double *value);
+bool number_is_integer(const Number *number);
+Int128 number_power_of_ten(int exponent);
+bool moment_read(const char *bytes, size_t length, Style style, Moment *moment);
+bool cell_read_boolean(const char *bytes, size_t length, Style style, bool *value);
+
+typedef struct Cell {
+    Int128 value;       /* as feed.h lays it out; a double's bits */
+    uint64_t canonical; /* the same for equal values of any width */
+    unsigned shows;
+} Cell;
+
+/* Whether the field fits `type` with nothing lost. For text, `cell` is left alone. */
+bool cell_read(const char *bytes, size_t length, Type type, Style style, Cell *cell);
+
+/* Why it does not, and what to do, to follow the value in a message. */
+const char *cell_misfit(Arena *arena, const char *bytes, size_t length, const Column *column,
+                        Style style);
+
+static inline bool cell_is_digit(char byte) {
+    return byte >= '0' && byte <= '9';
+}
+
+static inline void cell_trim(const char **bytes, size_t *length) {
+    while (*length && (**bytes == ' ' || **bytes == '\t')) {
+        ++*bytes;
+        --*length;
+    }
+    while (*length && ((*bytes)[*length - 1] == ' ' || (*bytes)[*length - 1] == '\t')) {
+        --*length;
+    }
+}

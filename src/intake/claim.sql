@@ -1,0 +1,2 @@
+-- name: SQL_RECALL
+SELECT count(*) FROM {recalled} AS r (print) WHERE {recall}(r.print)

@@ -1,0 +1,295 @@
+/* Reads the head of a file and splits its first records by each separator in turn. Under each, the
+ * header is the first record, unless all before a later one look like titles. The separator that
+ * gives the rows the header's number of fields wins. */
+#include "intake/layout.h"
+
+#include "base/text.h"
+#include "intake/cell.h"
+#include "intake/memory.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <strings.h>
+
+enum {
+    FIRST_LOOK = 1 << 15,
+    LONGEST_HEAD = 1 << 22,
+    MOST_TITLES = 20,
+    SAMPLE_LINES = 60,
+    ENOUGH_LINES = 4
+};
+
+typedef struct Head {
+    Buffer buffer;
+    size_t length, start; /* `start` is after the byte-order mark */
+    bool whole;           /* it is all of the file */
+    Field *fields;        /* room for MAX_COLUMNS */
+} Head;
+
+/* A record that is not blank. */
+typedef struct Line {
+    size_t start, next;
+    Split split;
+    size_t filled, values; /* fields that are not empty; those that are numbers or dates */
+    bool prose;            /* it reads as a phrase: a space follows each separator */
+    bool before_blank;
+} Line;
+
+/* The head, as one separator would have it. */
+typedef struct Reading {
+    Splitter splitter;
+    Line lines[SAMPLE_LINES];
+    size_t count, header;
+    enum { AGREE_FEW, AGREE_MOST, AGREE_ALL } agreement; /* of rows with the header's width */
+} Reading;
+
+EbbStatus layout_fail_quote(const InputFile *input, int64_t line, const char *bytes, Split split,
+                            EbbError *error) {
+    Arena arena = {0};
+    error_set(
+        error, "%s, line %" PRId64 ", field %zu: the quote that opens at %s %s", input->path,
+        line + split_count_lines(bytes, split.fault_at), split.fault_field + 1,
+        text_excerpt(&arena, bytes + split.fault_at, split.length - split.fault_at),
+        split.fault == SPLIT_OPEN_QUOTE
+            ? "is never closed. The file may be cut off; deliver it whole, or close the quote."
+            : "is not closed at the end of a field. Close it, and write a quote inside "
+              "quotes as two.");
+    arena_free(&arena);
+    return EBB_FAILED;
+}
+
+EbbStatus layout_fail_text(const InputFile *input, int64_t line, const char *bytes, size_t valid,
+                           EbbError *error) {
+    return FAIL(error,
+                "%s, line %" PRId64 ": the byte 0x%02X is not UTF-8 text. If the file has another "
+                "encoding, name it with --encoding or ENCODING in DEFINE SOURCE, such as %s.",
+                input->path, line + split_count_lines(bytes, valid), (unsigned char)bytes[valid],
+                bytes[valid] ? "windows-1252" : "utf-16le. Otherwise it is damaged, or not CSV");
+}
+
+static bool is_value(const char *bytes, size_t length) {
+    Number number;
+    Moment moment;
+    const Style style = {.declared = true};
+    return number_read(bytes, length, style, &number) || moment_read(bytes, length, style, &moment);
+}
+
+static void describe_line(Line *line, const Field *fields) {
+    bool has_space = false;
+    line->prose = true;
+    for (size_t i = 0; i < line->split.count && i < MAX_COLUMNS; i++) {
+        const char *bytes = fields[i].bytes;
+        size_t length = fields[i].length;
+        cell_trim(&bytes, &length);
+        if (length) {
+            line->filled++;
+            line->values += is_value(bytes, length);
+            line->prose &= i == 0 || fields[i].bytes[0] == ' ';
+            has_space |= memchr(fields[i].bytes, ' ', fields[i].length) != NULL;
+        }
+    }
+    line->prose &= has_space;
+}
+
+static void sample_lines(const Head *head, Reading *reading) {
+    char *bytes = head->buffer.bytes;
+    for (size_t at = head->start; at < head->length && reading->count < SAMPLE_LINES;) {
+        Line line = {.start = at};
+        line.split = split_record(reading->splitter, bytes + at, head->length - at, head->fields,
+                                  MAX_COLUMNS);
+        const size_t end = at + line.split.length;
+        if (!head->whole && end + 1 >= head->length) {
+            return;
+        }
+        line.next = end + 1 + (bytes[end] == '\r' && bytes[end + 1] == '\n');
+        if (!split_is_blank(bytes + at, line.split.length, reading->splitter.delimiter)) {
+            describe_line(&line, head->fields);
+            reading->lines[reading->count++] = line;
+        } else if (reading->count) {
+            reading->lines[reading->count - 1].before_blank = true;
+        }
+        at = line.next;
+    }
+}
+
+/* A header with too few names must stay the header, so that its rows are refused. A title therefore
+ * needs some sign besides being short. */
+static bool is_title(const Reading *reading, size_t title, size_t header) {
+    const Line *above = &reading->lines[title];
+    const Line *names = &reading->lines[header];
+    const bool has_rows = header + 1 < reading->count;
+    const bool has_values = has_rows && names[1].values > 0;
+    const bool apart = names[-1].before_blank && !(has_rows && names->before_blank);
+    if (above->filled >= names->filled) {
+        return apart && above->prose && !names->prose && (names->filled > 1 || has_values);
+    }
+    return apart || has_values || (has_rows && (above->filled == 1 || above->prose));
+}
+
+static bool may_be_header(const Reading *reading, size_t header) {
+    const Line *names = &reading->lines[header];
+    const bool has_rows = header + 1 < reading->count;
+    /* Years make fine names, but then only a blank line tells them from a row. */
+    const bool worded =
+        names->values == 0 ||
+        (names[-1].before_blank && names->values < names->filled && reading->lines[0].filled == 1);
+    if (names->split.fault || !worded || (has_rows && names[1].split.count != names->split.count)) {
+        return false;
+    }
+    for (size_t title = 0; title < header; title++) {
+        if (!is_title(reading, title, header)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void read_with(const Head *head, Splitter splitter, Reading *reading) {
+    *reading = (Reading){.splitter = splitter};
+    sample_lines(head, reading);
+    for (size_t i = 1; i < reading->count && i <= MOST_TITLES; i++) {
+        if (may_be_header(reading, i)) {
+            reading->header = i;
+        }
+    }
+    const Line *header = &reading->lines[reading->header];
+    size_t agreeing = 0;
+    for (size_t i = reading->header; i < reading->count; i++) {
+        agreeing +=
+            !reading->lines[i].split.fault && reading->lines[i].split.count == header->split.count;
+    }
+    const size_t lines = reading->count - reading->header;
+    reading->agreement = agreeing == lines                      ? AGREE_ALL
+                         : agreeing > 1 && agreeing * 2 > lines ? AGREE_MOST
+                                                                : AGREE_FEW;
+}
+
+static bool is_better(const Reading *a, const Reading *b) {
+    const Line *ours = &a->lines[a->header];
+    const Line *theirs = &b->lines[b->header];
+    if (ours->split.count <= 1 || theirs->split.count <= 1) {
+        return ours->split.count > 1;
+    }
+    if (a->agreement != b->agreement) {
+        return a->agreement > b->agreement;
+    }
+    if (ours->start != theirs->start) {
+        return ours->start < theirs->start;
+    }
+    return ours->split.count > theirs->split.count;
+}
+
+static void choose_reading(const Head *head, Splitter splitter, Reading *best) {
+    if (splitter.delimiter) {
+        read_with(head, splitter, best);
+        return;
+    }
+    read_with(head, (Splitter){splitter.find, ','}, best);
+    for (const char *delimiter = "\t;|"; *delimiter; delimiter++) {
+        Reading other;
+        read_with(head, (Splitter){splitter.find, *delimiter}, &other);
+        if (is_better(&other, best)) {
+            *best = other;
+        }
+    }
+}
+
+static EbbStatus load_head(const InputFile *input, size_t wanted, Head *head, EbbError *error) {
+    head->whole = input->size <= (int64_t)wanted;
+    head->length = head->whole ? (size_t)input->size : wanted;
+    if (!buffer_reserve(&head->buffer, head->length + 1 + MASK_BYTES)) {
+        return FAIL_MEMORY(error);
+    }
+    char *bytes = head->buffer.bytes;
+    memset(bytes + head->length, '\n', 1 + MASK_BYTES);
+    TRY(input_fetch(input, 0, head->length, bytes, error));
+    if (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0) {
+        return FAIL(error,
+                    "%s has the encoding UTF-16, not UTF-8. Say so with --encoding utf-16, or "
+                    "ENCODING in DEFINE SOURCE.",
+                    input->path);
+    }
+    head->start = memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    return EBB_OK;
+}
+
+static EbbStatus add_name(Arena *arena, const InputFile *input, int64_t line, Field field,
+                          Names *names, EbbError *error) {
+    split_unescape(&field);
+    const char *bytes = field.bytes;
+    size_t length = field.length;
+    cell_trim(&bytes, &length);
+    const char *name = arena_copy(arena, bytes, length);
+    const bool reserved = strncasecmp(name, "_ebb_", 5) == 0;
+    if (reserved || (*name && names_have(*names, name))) {
+        return FAIL(error, "%s, line %" PRId64 ", field %zu: the column name '%s' %s. Rename it.",
+                    input->path, line, names->count + 1, text_excerpt(arena, bytes, length),
+                    reserved ? "starts with _ebb_, which is kept for ebb's own columns"
+                             : "is in the header twice");
+    }
+    LIST_ADD(arena, names, name);
+    return arena_check(arena, error);
+}
+
+static EbbStatus take_header(Arena *arena, const InputFile *input, const Head *head,
+                             const Line *header, Layout *layout, EbbError *error) {
+    char *bytes = head->buffer.bytes;
+    const size_t next = header->next < head->length ? header->next : head->length;
+    const size_t valid = split_valid_text(bytes, next);
+    if (valid < next) {
+        return layout_fail_text(input, 1, bytes, valid, error);
+    }
+    const int64_t line = 1 + split_count_lines(bytes, header->start);
+    if (header->split.fault) {
+        return layout_fail_quote(input, line, bytes + header->start, header->split, error);
+    }
+    if (header->split.count > MAX_COLUMNS) {
+        return FAIL(error, "%s, line %" PRId64 ": the header has %zu columns. The limit is %d.",
+                    input->path, line, header->split.count, MAX_COLUMNS);
+    }
+    layout->body = (int64_t)next;
+    layout->body_line = 1 + split_count_lines(bytes, next);
+    split_record(layout->splitter, bytes + header->start, header->split.length, head->fields,
+                 MAX_COLUMNS);
+    for (size_t i = 0; i < header->split.count; i++) {
+        TRY(add_name(arena, input, line, head->fields[i], &layout->names, error));
+    }
+    return EBB_OK;
+}
+
+static EbbStatus read_head(Arena *arena, const InputFile *input, Head *head, Layout *layout,
+                           EbbError *error) {
+    Reading reading;
+    for (size_t wanted = FIRST_LOOK;; wanted *= 2) {
+        TRY(load_head(input, wanted, head, error));
+        choose_reading(head, layout->splitter, &reading);
+        if (head->whole || reading.count >= ENOUGH_LINES || wanted >= LONGEST_HEAD) {
+            break;
+        }
+    }
+    layout->splitter = reading.splitter;
+    if (reading.count > 0) {
+        return take_header(arena, input, head, &reading.lines[reading.header], layout, error);
+    }
+    if (!head->whole) {
+        return FAIL(error,
+                    "%s has no header within its first %d MiB. It may have an open quote, or not "
+                    "be CSV.",
+                    input->path, LONGEST_HEAD >> 20);
+    }
+    return EBB_OK;
+}
+
+EbbStatus layout_read(Arena *arena, const InputFile *input, Splitter splitter, Layout *layout,
+                      EbbError *error) {
+    *layout = (Layout){.splitter = splitter};
+    Buffer fields = {0};
+    if (!buffer_reserve(&fields, MAX_COLUMNS * sizeof(Field))) {
+        return FAIL_MEMORY(error);
+    }
+    Head head = {.fields = fields.bytes};
+    const EbbStatus status = read_head(arena, input, &head, layout, error);
+    buffer_free(&head.buffer);
+    buffer_free(&fields);
+    return status;
+}

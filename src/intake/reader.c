@@ -1,0 +1,186 @@
+/* Pending records are read from their file a second time, neighbours in one call. Each is split,
+ * and must then have the fingerprint that the scan gave it, so what is loaded is what was counted.
+ */
+#include "intake/reader.h"
+
+#include "base/text.h"
+#include "intake/hash.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+enum {
+    BATCH_BYTES = 1 << 19,
+    BATCH_FIELDS = 1 << 16,
+    WIDEST_GAP = 2048 /* copying this much costs about as much as one more call */
+};
+
+void reader_seek(Reader *reader, Stretch stretch) {
+    reader->part = stretch.from->part;
+    reader->rest = stretch;
+    reader->at = 0;
+}
+
+void reader_close(Reader *reader) {
+    buffer_free(&reader->record_room);
+    buffer_free(&reader->field_room);
+    buffer_free(&reader->text);
+}
+
+static Record record_at(const Segment *segment, size_t at) {
+    const int64_t offset = segment->start + segment->offsets[at];
+    const int64_t next =
+        at + 1 < segment->count ? segment->start + segment->offsets[at + 1] : segment->stop;
+    return (Record){.print = segment->prints[at],
+                    .line =
+                        segment->first_line + (segment->lines ? segment->lines[at] : (int64_t)at),
+                    .offset = offset,
+                    .length = (size_t)(next - offset)};
+}
+
+/* Moves to the next pending record, if there is one. */
+static bool find_pending(Reader *reader) {
+    for (; reader->rest.from < reader->rest.to; reader->rest.from++, reader->at = 0) {
+        const Segment *segment = reader->rest.from;
+        for (size_t at = reader->at; at < segment->count; at++) {
+            if (record_is_pending(reader->snapshot, segment->first + at)) {
+                reader->at = at;
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+EbbStatus reader_next(Reader *reader, size_t most, EbbError *error) {
+    const size_t fitting = BATCH_FIELDS / reader->part->layout.names.count;
+    most = most < fitting ? most : fitting;
+    if (!buffer_reserve(&reader->record_room, most * sizeof(Record))) {
+        return FAIL_MEMORY(error);
+    }
+    reader->records = reader->record_room.bytes;
+    reader->count = 0;
+    size_t used = 0;
+    int64_t last_end = 0;
+    while (reader->count < most && used < BATCH_BYTES && find_pending(reader)) {
+        Record record = record_at(reader->rest.from, reader->at++);
+        const int64_t gap = record.offset - last_end;
+        record.position = used + (reader->count && gap <= WIDEST_GAP ? (size_t)gap : 0);
+        used = record.position + record.length;
+        last_end = record.offset + (int64_t)record.length;
+        reader->records[reader->count++] = record;
+    }
+    return EBB_OK;
+}
+
+/* Records that lie as far apart in the text as in the file are read together. */
+static EbbStatus read_text(const Reader *reader, InputHandle handle, EbbError *error) {
+    const Record *end = reader->records + reader->count;
+    for (const Record *first = reader->records; first < end;) {
+        const int64_t shift = first->offset - (int64_t)first->position;
+        const Record *last = first;
+        while (last + 1 < end && last[1].offset - (int64_t)last[1].position == shift) {
+            last++;
+        }
+        TRY(input_read(handle, first->offset, last->position + last->length - first->position,
+                       (char *)reader->text.bytes + first->position, error));
+        first = last + 1;
+    }
+    return EBB_OK;
+}
+
+static EbbStatus fail_width(const Part *part, const Record *record, const char *bytes, Split split,
+                            EbbError *error) {
+    Arena arena = {0};
+    const size_t width = part->layout.names.count;
+    error_set(error, "%s, line %" PRId64 ": the row has %s, but the header has %zu: %s\n%s",
+              part->input.path, record->line, text_count(&arena, (int64_t)split.count, "field"),
+              width, text_excerpt(&arena, bytes, split.length),
+              split.count < width
+                  ? "The file may be cut off, or a value with a line break may lack its quotes."
+                  : "Put quotes round a value that holds the separator. If the separator was "
+                    "mistaken, name it with --delimiter, or DELIMITER in DEFINE SOURCE.");
+    arena_free(&arena);
+    return EBB_FAILED;
+}
+
+static EbbStatus fail_unnamed(const Part *part, const Record *record, size_t position, Field field,
+                              EbbError *error) {
+    Arena arena = {0};
+    error_set(error,
+              "%s, line %" PRId64 ", field %zu: '%s' is in a column that has no name. Give it one "
+              "in the header.",
+              part->input.path, record->line, position + 1,
+              text_excerpt(&arena, field.bytes, field.length));
+    arena_free(&arena);
+    return EBB_FAILED;
+}
+
+/* A column without a name is harmless while it is empty, and a row may end before such columns. */
+static EbbStatus check_fields(const Part *part, const Record *record, const char *bytes,
+                              Split split, const Field *fields, EbbError *error) {
+    const Names names = part->layout.names;
+    if (split.count > names.count) {
+        return fail_width(part, record, bytes, split, error);
+    }
+    for (size_t i = 0; i < names.count; i++) {
+        if (i >= split.count && *names.items[i]) {
+            return fail_width(part, record, bytes, split, error);
+        }
+        if (i < split.count && !*names.items[i] && fields[i].length) {
+            return fail_unnamed(part, record, i, fields[i], error);
+        }
+    }
+    return EBB_OK;
+}
+
+static EbbStatus split_one(const Reader *reader, size_t row, bool all_named, EbbError *error) {
+    const Part *part = reader->part;
+    const Record *record = &reader->records[row];
+    const size_t width = part->layout.names.count;
+    char *bytes = (char *)reader->text.bytes + record->position;
+    Field *fields = reader->fields + row * width;
+    const Split split = split_record(part->layout.splitter, bytes, record->length, fields, width);
+    if (!hash_equal(hash_print(bytes, split.length, part->seed), record->print)) {
+        return input_fail_changed(&part->input, error);
+    }
+    const size_t valid = split.unusual ? split_valid_text(bytes, split.length) : split.length;
+    if (valid < split.length) {
+        return layout_fail_text(&part->input, record->line, bytes, valid, error);
+    }
+    if (split.fault) {
+        return layout_fail_quote(&part->input, record->line, bytes, split, error);
+    }
+    if (split.count != width || !all_named) {
+        TRY(check_fields(part, record, bytes, split, fields, error));
+    }
+    for (size_t i = 0; split.escaped && i < split.count; i++) {
+        split_unescape(&fields[i]);
+    }
+    return EBB_OK;
+}
+
+EbbStatus reader_load(Reader *reader, EbbError *error) {
+    if (reader->count == 0) {
+        return EBB_OK;
+    }
+    const Part *part = reader->part;
+    const Record *last = &reader->records[reader->count - 1];
+    const size_t length = last->position + last->length;
+    const size_t width = part->layout.names.count;
+    if (!buffer_reserve(&reader->text, length + 1 + MASK_BYTES) ||
+        !buffer_reserve(&reader->field_room, reader->count * width * sizeof(Field))) {
+        return FAIL_MEMORY(error);
+    }
+    reader->fields = reader->field_room.bytes;
+    memset((char *)reader->text.bytes + length, '\n', 1 + MASK_BYTES);
+
+    InputHandle handle;
+    TRY(input_acquire(&part->input, &handle, error));
+    TRY(input_release(handle, read_text(reader, handle, error), error));
+    const bool all_named = reader->snapshot->feeds.items[part->feed].header.count == width;
+    for (size_t row = 0; row < reader->count; row++) {
+        TRY(split_one(reader, row, all_named, error));
+    }
+    return EBB_OK;
+}

@@ -1,0 +1,41 @@
+/* Goes through the pending records of a stretch, a batch at a time. One reader serves one thread.
+ */
+#pragma once
+
+#include "intake/records.h"
+
+typedef struct Record {
+    Fingerprint print;
+    int64_t line;
+    int64_t offset;  /* in the file */
+    size_t position; /* in the reader's text */
+    size_t length;   /* up to the next record */
+} Record;
+
+/* Starts as {.snapshot = snapshot}. */
+typedef struct Reader {
+    const Snapshot *snapshot;
+    const Part *part;
+    Stretch rest;
+    size_t at; /* in the first segment of `rest` */
+
+    /* The batch */
+    size_t count;
+    Record *records;
+    Field *fields; /* for each record, as many as the part's layout has names */
+    Buffer record_room, field_room, text;
+} Reader;
+
+enum { READER_BATCH = 2048 };
+
+void reader_seek(Reader *reader, Stretch stretch);
+/* Picks the next batch of at most `most` records, without reading them. None are left at the end.
+ */
+EBB_CHECKED EbbStatus reader_next(Reader *reader, size_t most, EbbError *error);
+/* Reads, checks and splits the batch. */
+EBB_CHECKED EbbStatus reader_load(Reader *reader, EbbError *error);
+void reader_close(Reader *reader);
+
+static inline const Field *reader_field(const Reader *reader, size_t row, ptrdiff_t field) {
+    return &reader->fields[row * reader->part->layout.names.count + (size_t)field];
+}

@@ -1,0 +1,230 @@
+/* Offers the pending records to SQL. Each of the engine's threads has a reader, and converts its
+ * batches column by column, straight into the engine's vectors. Columns that the statement does not
+ * need are not converted, and if it needs no value at all, the files are not read. */
+#include "intake/profile.h"
+
+#include "intake/hash.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The columns that follow the table's. */
+enum { EXTRA_PRINT, EXTRA_DIGEST, EXTRA_FEED, EXTRA_FILE, EXTRA_LINE };
+
+static const FeedColumn EXTRAS[] = {
+    [EXTRA_PRINT] = {.name = "_ebb_print", .kind = FEED_PRINT},
+    [EXTRA_DIGEST] = {.name = "_ebb_digest", .kind = FEED_DIGEST},
+    [EXTRA_FEED] = {.name = "_ebb_feed", .kind = FEED_POSITION},
+    [EXTRA_FILE] = {.name = "_ebb_file", .kind = FEED_POSITION},
+    [EXTRA_LINE] = {.name = "_ebb_line", .type = {.kind = TYPE_INTEGER}}};
+
+typedef struct Offer {
+    Column column;
+    ptrdiff_t name; /* among the snapshot's, or -1 */
+    uint64_t seed;  /* of its share of the digest */
+} Offer;
+
+typedef struct Table {
+    Snapshot *snapshot;
+    LIST(Offer) offers;
+} Table;
+
+typedef struct Cursor {
+    const Table *table;
+    Reader reader;
+    const FeedVector *wanted[]; /* for each offer, its vector in the present batch, or NULL */
+} Cursor;
+
+static inline uint32_t digest_word(uint64_t word, uint64_t seed) {
+    word = (word ^ seed) * 0xD6E8FEB86659FD93;
+    word = (word ^ word >> 32) * 0xD6E8FEB86659FD93;
+    return (uint32_t)(word >> 32);
+}
+
+static inline void store(void *values, size_t row, size_t width, Int128 value) {
+    char *slot = (char *)values + row * width;
+    if (width == 8) {
+        memcpy(slot, &value, 8);
+    } else if (width == 4) {
+        memcpy(slot, &value, 4);
+    } else {
+        memcpy(slot, &value, width);
+    }
+}
+
+static inline void set_null(const FeedVector *vector, size_t row) {
+    if (vector) {
+        vector->valid[row / 64] &= ~(UINT64_C(1) << (row % 64));
+    }
+}
+
+static void convert_text(const Reader *reader, const Offer *offer, ptrdiff_t position,
+                         const FeedVector *vector, uint32_t *digests) {
+    for (size_t row = 0; row < reader->count; row++) {
+        const Field *field = reader_field(reader, row, position);
+        if (field->length == 0) {
+            set_null(vector, row);
+            continue;
+        }
+        if (vector) {
+            ((FeedText *)vector->values)[row] = (FeedText){field->bytes, field->length};
+        }
+        if (digests) {
+            digests[row] +=
+                (uint32_t)XXH3_64bits_withSeed(field->bytes, field->length, offer->seed);
+        }
+    }
+}
+
+static EbbStatus convert_typed(const Reader *reader, const Offer *offer, ptrdiff_t position,
+                               const FeedVector *vector, uint32_t *digests, EbbError *error) {
+    const Type type = offer->column.type;
+    const Style style = profile_style(reader->snapshot, reader->part, &offer->column);
+    const size_t width = feed_width(type);
+    for (size_t row = 0; row < reader->count; row++) {
+        const Field *field = reader_field(reader, row, position);
+        Cell cell;
+        if (field->length == 0) {
+            set_null(vector, row);
+            continue;
+        }
+        if (!cell_read(field->bytes, field->length, type, style, &cell)) {
+            return profile_fail(reader, row, field, &offer->column, 0, error);
+        }
+        if (vector) {
+            store(vector->values, row, width, cell.value);
+        }
+        if (digests) {
+            digests[row] += digest_word(cell.canonical, offer->seed);
+        }
+    }
+    return EBB_OK;
+}
+
+/* Fills `vector` and adds to `digests`; either may be NULL. */
+static EbbStatus convert(const Reader *reader, const Offer *offer, const FeedVector *vector,
+                         uint32_t *digests, EbbError *error) {
+    const ptrdiff_t position = offer->name < 0 ? -1 : reader->part->field_of[offer->name];
+    if (position < 0) {
+        for (size_t row = 0; row < reader->count; row++) {
+            set_null(vector, row);
+        }
+    } else if (offer->column.type.kind == TYPE_TEXT) {
+        convert_text(reader, offer, position, vector, digests);
+    } else {
+        return convert_typed(reader, offer, position, vector, digests, error);
+    }
+    return EBB_OK;
+}
+
+static void fill_extra(const Reader *reader, size_t extra, void *values) {
+    const size_t file = (size_t)(reader->part - reader->snapshot->parts.items);
+    for (size_t row = 0; row < reader->count; row++) {
+        if (extra == EXTRA_PRINT) {
+            ((Fingerprint *)values)[row] = reader->records[row].print;
+        } else if (extra == EXTRA_LINE) {
+            ((int64_t *)values)[row] = reader->records[row].line;
+        } else {
+            ((uint32_t *)values)[row] = (uint32_t)(extra == EXTRA_FEED   ? reader->part->feed
+                                                   : extra == EXTRA_FILE ? file
+                                                                         : 0);
+        }
+    }
+}
+
+static EbbStatus fill(void *data, FeedBatch *batch, EbbError *error) {
+    Cursor *cursor = data;
+    Reader *reader = &cursor->reader;
+    const size_t width = cursor->table->offers.count;
+    TRY(reader_next(reader, batch->capacity, error));
+    batch->rows = reader->count;
+
+    uint32_t *digests = NULL;
+    bool needs_values = false;
+    for (const FeedVector *vector = batch->vectors; vector < batch->vectors + batch->width;
+         vector++) {
+        if (vector->column < width) {
+            cursor->wanted[vector->column] = vector;
+            needs_values = true;
+        } else {
+            fill_extra(reader, vector->column - width, vector->values);
+            digests = vector->column - width == EXTRA_DIGEST ? vector->values : digests;
+        }
+    }
+    if (!needs_values && !digests) {
+        return EBB_OK;
+    }
+    TRY(reader_load(reader, error));
+    for (size_t i = 0; i < width; i++) {
+        if (cursor->wanted[i] || digests) {
+            TRY(convert(reader, &cursor->table->offers.items[i], cursor->wanted[i], digests,
+                        error));
+        }
+    }
+    return EBB_OK;
+}
+
+static size_t measure(void *context, int64_t *rows) {
+    return snapshot_plan(((Table *)context)->snapshot, rows);
+}
+
+static void *open_cursor(void *context) {
+    const Table *table = context;
+    Cursor *cursor = calloc(1, sizeof *cursor + table->offers.count * sizeof *cursor->wanted);
+    if (cursor) {
+        cursor->table = table;
+        cursor->reader.snapshot = table->snapshot;
+    }
+    return cursor;
+}
+
+static void seek_cursor(void *data, size_t part) {
+    Cursor *cursor = data;
+    reader_seek(&cursor->reader, cursor->table->snapshot->stretches[part]);
+}
+
+static void close_cursor(void *data) {
+    reader_close(&((Cursor *)data)->reader);
+    free(data);
+}
+
+static uint64_t seed_of(const char *name) {
+    uint64_t seed = 0;
+    for (; *name; name++) {
+        const char lower = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
+        seed = XXH3_64bits_withSeed(&lower, 1, seed);
+    }
+    return seed;
+}
+
+EbbStatus snapshot_rows(Snapshot *snapshot, Sql *sql, const char *name, Columns columns) {
+    Arena *arena = snapshot->arena;
+    Table *table = ARENA_NEW(arena, Table);
+    if (!table) {
+        return FAIL_MEMORY(sql->error);
+    }
+    table->snapshot = snapshot;
+    LIST(FeedColumn) all = {0};
+    EACH(column, columns) {
+        const Offer offer = {*column, names_find(snapshot->names, column->name),
+                             seed_of(column->name)};
+        LIST_ADD(arena, &table->offers, offer);
+        LIST_ADD(arena, &all, (FeedColumn){.name = column->name, .type = column->type});
+    }
+    for (size_t i = 0; i < COUNT_OF(EXTRAS); i++) {
+        LIST_ADD(arena, &all, EXTRAS[i]);
+    }
+    TRY(arena_check(arena, sql->error));
+    const FeedRelation relation = {.columns = all.items,
+                                   .width = all.count,
+                                   .context = table,
+                                   .measure = measure,
+                                   .open = open_cursor,
+                                   .seek = seek_cursor,
+                                   .fill = fill,
+                                   .close = close_cursor};
+    const char *from = NULL;
+    TRY(feed_relation(sql->engine, &relation, &from, sql->error));
+    sql_bind(sql, name, from);
+    return EBB_OK;
+}

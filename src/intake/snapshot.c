@@ -1,0 +1,313 @@
+/* Opens a snapshot: finds each system's files, reads their headers, cuts them into segments and has
+ * those scanned. */
+#include "intake/records.h"
+
+#include "base/text.h"
+#include "intake/hash.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { STRETCH_RECORDS = 16384, STRETCH_SEGMENTS = 128 };
+
+/* Changes whenever the same bytes would be read as other values. */
+static const char READER_VERSION[] = "csv 1";
+
+static const char *stated(const char *option, const char *clause) {
+    return option ? option : clause;
+}
+
+static EbbStatus read_delimiter(Snapshot *snapshot, const char *text, EbbError *error) {
+    if (name_equal(text, "tab") || name_equal(text, "\\t")) {
+        text = "\t";
+    }
+    if (text && (strlen(text) != 1 || (signed char)*text < 0 || strchr("\"\r\n", *text))) {
+        return FAIL_USAGE(error,
+                          "'%s' cannot be a delimiter. Give tab, or one ASCII character that is "
+                          "not a quote or a line break.",
+                          text_excerpt(snapshot->arena, text, strlen(text)));
+    }
+    snapshot->delimiter = (char)(text ? *text : 0);
+    return EBB_OK;
+}
+
+static EbbStatus read_options(Snapshot *snapshot, EbbError *error) {
+    const EbbOptions *options = snapshot->delivery->options;
+    Source *source = &snapshot->source;
+    source->encoding = stated(options->encoding, source->encoding);
+
+    const char *decimal = stated(options->decimal, source->decimal);
+    if (name_equal(decimal, "comma") || name_equal(decimal, ",")) {
+        snapshot->decimal = ',';
+    } else if (name_equal(decimal, "point") || name_equal(decimal, ".")) {
+        snapshot->decimal = '.';
+    } else if (decimal) {
+        return FAIL(error, "DECIMAL of source %s must be comma or point.", source->name);
+    }
+
+    const char *order = stated(options->date_order, source->date_order);
+    if (name_equal(order, "dmy")) {
+        snapshot->order = ORDER_DAY_FIRST;
+    } else if (name_equal(order, "mdy")) {
+        snapshot->order = ORDER_MONTH_FIRST;
+    } else if (order && !name_equal(order, "ymd")) {
+        return FAIL(error, "DATEORDER of source %s must be dmy, mdy or ymd.", source->name);
+    }
+    return read_delimiter(snapshot, stated(options->delimiter, source->delimiter), error);
+}
+
+static uint64_t seed_of(const Snapshot *snapshot, const Layout *layout, const char *system,
+                        const char *salt) {
+    const char dialect[] = {layout->splitter.delimiter, snapshot->decimal, (char)snapshot->order};
+    const char *const texts[] = {READER_VERSION, salt ? salt : "", system ? system : ""};
+    uint64_t seed = hash_print(dialect, sizeof dialect, 0).low;
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        seed = hash_print(texts[i], strlen(texts[i]) + 1, seed).low;
+    }
+    EACH(name, layout->names) {
+        seed = hash_print(*name, strlen(*name) + 1, seed).low;
+    }
+    return seed;
+}
+
+/* Prefixes the layout's names, and gives those that are not empty. */
+static Names name_columns(const Snapshot *snapshot, Layout *layout) {
+    const char *prefix = snapshot->source.column_prefix;
+    Names named = {0};
+    EACH(name, layout->names) {
+        if (**name) {
+            *name = prefix ? arena_format(snapshot->arena, "%s%s", prefix, *name) : *name;
+            LIST_ADD(snapshot->arena, &named, *name);
+        }
+    }
+    return named;
+}
+
+static EbbStatus check_same_header(Arena *arena, const char *path, Names names, const char *first,
+                                   Names expected, EbbError *error) {
+    if (names_equal(names, expected)) {
+        return EBB_OK;
+    }
+    const Names lacking = names_without(arena, expected, names);
+    const Names differing = lacking.count ? lacking : names_without(arena, names, expected);
+    if (differing.count == 0) {
+        return EBB_OK;
+    }
+    const char *name = differing.items[0];
+    return FAIL(error,
+                "%s has no column '%s', but %s has. The files of one snapshot must each have a "
+                "header, with the same columns.",
+                lacking.count ? path : first, text_excerpt(arena, name, strlen(name)),
+                lacking.count ? first : path);
+}
+
+static EbbStatus open_feed(Snapshot *snapshot, Delivery *delivery, const char *system,
+                           const char *salt, EbbError *error) {
+    Arena *arena = snapshot->arena;
+    Found found;
+    TRY(delivery_find(delivery, arena, &snapshot->source, system, &found, error));
+    Feed feed = {.system = system, .expected = found.expected};
+    EACH(path, found.paths) {
+        Part part = {.feed = snapshot->feeds.count};
+        const Splitter splitter = {delivery->find, snapshot->delimiter};
+        TRY(input_open(arena, *path, snapshot->source.encoding, &snapshot->spool, &part.input,
+                       error));
+        TRY(layout_read(arena, &part.input, splitter, &part.layout, error));
+        if (part.layout.names.count == 0 && found.paths.count == 1) {
+            break;
+        }
+        if (part.layout.names.count == 0) {
+            return FAIL(error,
+                        "%s is empty, so the snapshot that it is a part of may be incomplete. "
+                        "Deliver it again, with a header at least, or remove it.",
+                        *path);
+        }
+        const Names names = name_columns(snapshot, &part.layout);
+        feed.header = feed.files++ ? feed.header : names;
+        feed.state = FEED_NO_ROWS;
+        TRY(check_same_header(arena, *path, names, found.paths.items[0], feed.header, error));
+        part.seed = seed_of(snapshot, &part.layout, system, salt);
+        LIST_ADD(arena, &snapshot->parts, part);
+    }
+    snapshot->names = names_union(arena, snapshot->names, feed.header);
+    LIST_ADD(arena, &snapshot->feeds, feed);
+    return arena_check(arena, error);
+}
+
+static EbbStatus map_fields(const Snapshot *snapshot, Part *part, EbbError *error) {
+    const Names fields = part->layout.names;
+    part->field_of = arena_alloc(snapshot->arena, snapshot->names.count, sizeof *part->field_of);
+    TRY(arena_check(snapshot->arena, error));
+    for (size_t i = 0; i < snapshot->names.count; i++) {
+        const char *name = snapshot->names.items[i];
+        const bool in_place = i < fields.count && name_equal(fields.items[i], name);
+        part->field_of[i] = in_place ? (ptrdiff_t)i : names_find(fields, name);
+    }
+    return EBB_OK;
+}
+
+static size_t count_segments(const Snapshot *snapshot, const Part *part) {
+    const size_t size = snapshot->delivery->segment_bytes;
+    return snapshot->glance ? 1 : ((size_t)part->input.size + size - 1) / size;
+}
+
+static EbbStatus cut_segments(Snapshot *snapshot, EbbError *error) {
+    size_t count = 0;
+    EACH(part, snapshot->parts) {
+        TRY(map_fields(snapshot, part, error));
+        count += count_segments(snapshot, part);
+    }
+    snapshot->segments = pool_alloc(&snapshot->pool, count * sizeof(Segment));
+    snapshot->block_hashes = pool_alloc(&snapshot->pool, count * sizeof(Fingerprint));
+    snapshot->stretches = pool_alloc(&snapshot->pool, count * sizeof(Stretch));
+    if (!snapshot->segments || !snapshot->block_hashes || !snapshot->stretches) {
+        return FAIL_MEMORY(error);
+    }
+    const int64_t size = (int64_t)snapshot->delivery->segment_bytes;
+    EACH(part, snapshot->parts) {
+        for (size_t i = 0; i < count_segments(snapshot, part); i++) {
+            const int64_t begin = (int64_t)i * size;
+            const int64_t end = begin + size < part->input.size ? begin + size : part->input.size;
+            snapshot->segments[snapshot->segment_count++] =
+                (Segment){.part = part, .begin = begin, .end = end};
+        }
+    }
+    return EBB_OK;
+}
+
+static void list_files(Snapshot *snapshot) {
+    size_t first = 0;
+    EACH(part, snapshot->parts) {
+        const size_t count = count_segments(snapshot, part);
+        const Segment *last = &snapshot->segments[first + count - 1];
+        const SnapshotFile file = {
+            .name = delivery_relative(snapshot->delivery, part->input.path),
+            .feed = part->feed,
+            .size = part->input.delivered_size,
+            .records = (int64_t)(last->first + last->count - snapshot->segments[first].first),
+            .checksum =
+                part->input.checksum
+                    ? part->input.checksum
+                    : input_checksum(snapshot->arena, snapshot->block_hashes + first, count)};
+        LIST_ADD(snapshot->arena, &snapshot->files, file);
+        Feed *feed = &snapshot->feeds.items[part->feed];
+        feed->records += file.records;
+        feed->state = feed->records ? FEED_ROWS : FEED_NO_ROWS;
+        first += count;
+    }
+}
+
+static EbbStatus load(Snapshot *snapshot, Delivery *delivery, const char *salt, EbbError *error) {
+    const Names systems = snapshot->source.systems;
+    TRY(read_options(snapshot, error));
+    for (size_t i = 0; i < systems.count || i == 0; i++) {
+        TRY(open_feed(snapshot, delivery, systems.count ? systems.items[i] : NULL, salt, error));
+    }
+    TRY(cut_segments(snapshot, error));
+    TRY(scan_segments(snapshot, error));
+    if (snapshot->record_count >= INT32_MAX) {
+        return FAIL(error, "source %s has more records than the limit of %s.",
+                    snapshot->source.name, text_number(snapshot->arena, INT32_MAX - 1));
+    }
+    snapshot->states = pool_alloc(&snapshot->pool, snapshot->record_count);
+    if (!snapshot->states) {
+        return FAIL_MEMORY(error);
+    }
+    list_files(snapshot);
+    return arena_check(snapshot->arena, error);
+}
+
+static EbbStatus open_snapshot(Delivery *delivery, Snapshot wanted, const char *salt,
+                               Snapshot **snapshot, EbbError *error) {
+    Snapshot *made = malloc(sizeof *made);
+    *snapshot = NULL;
+    if (!made) {
+        return FAIL_MEMORY(error);
+    }
+    *made = wanted;
+    made->delivery = delivery;
+    made->pool = POOL_INIT;
+    const EbbStatus status = load(made, delivery, salt, error);
+    if (status == EBB_OK) {
+        *snapshot = made;
+    } else {
+        snapshot_close(made);
+    }
+    return status;
+}
+
+EbbStatus snapshot_open(Delivery *delivery, Arena *arena, const Source *source, const char *salt,
+                        Snapshot **snapshot, EbbError *error) {
+    return open_snapshot(delivery, (Snapshot){.arena = arena, .source = *source}, salt, snapshot,
+                         error);
+}
+
+EbbStatus delivery_peek(Delivery *delivery, Arena *arena, const Source *source, Columns *columns,
+                        EbbError *error) {
+    const Snapshot wanted = {.arena = arena, .source = *source, .glance = true};
+    Snapshot *snapshot = NULL;
+    *columns = (Columns){0};
+    TRY(open_snapshot(delivery, wanted, "", &snapshot, error));
+    const EbbStatus status = snapshot_profile(snapshot, arena, columns, error);
+    snapshot_close(snapshot);
+    return status;
+}
+
+void snapshot_close(Snapshot *snapshot) {
+    if (snapshot) {
+        spool_close(&snapshot->spool);
+        pool_free(&snapshot->pool);
+        free(snapshot);
+    }
+}
+
+Feeds snapshot_feeds(const Snapshot *snapshot) {
+    return snapshot->feeds;
+}
+
+SnapshotFiles snapshot_files(const Snapshot *snapshot) {
+    return snapshot->files;
+}
+
+/* No claim is under way, so the states can be read eight at a time. */
+static size_t count_pending(const Snapshot *snapshot, size_t first, size_t count) {
+    const uint64_t each_byte = 0x0101010101010101;
+    size_t claimed = 0;
+    size_t i = 0;
+    for (uint64_t states; i + sizeof states <= count; i += sizeof states) {
+        memcpy(&states, (const void *)(snapshot->states + first + i), sizeof states);
+        claimed += (states & each_byte * RECORD_CLAIMED) * each_byte >> 56;
+    }
+    for (; i < count; i++) {
+        claimed += !record_is_pending(snapshot, first + i);
+    }
+    return count - claimed;
+}
+
+int64_t snapshot_pending(const Snapshot *snapshot) {
+    return (int64_t)count_pending(snapshot, 0, snapshot->record_count);
+}
+
+size_t snapshot_plan(Snapshot *snapshot, int64_t *pending) {
+    size_t count = 0;
+    size_t held = 0;
+    Stretch *last = NULL;
+    *pending = 0;
+    for (size_t i = 0; i < snapshot->segment_count; i++) {
+        const Segment *segment = &snapshot->segments[i];
+        const size_t here = count_pending(snapshot, segment->first, segment->count);
+        if (here == 0) {
+            continue;
+        }
+        if (!last || last->from->part != segment->part || held >= STRETCH_RECORDS ||
+            segment - last->from >= STRETCH_SEGMENTS) {
+            last = &snapshot->stretches[count++];
+            last->from = segment;
+            held = 0;
+        }
+        last->to = segment + 1;
+        held += here;
+        *pending += (int64_t)here;
+    }
+    return count;
+}
