@@ -2,74 +2,20 @@
  * later stages can put them into SQL without looking at them again. */
 #include "script/parser.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-/* Reads `mark`, unless it is NUL, and then exactly `count` digits. */
-static bool read_field(const char **text, char mark, size_t count, int *value) {
-    const char *digits = *text + (mark != '\0');
-    if ((mark && **text != mark) || strspn(digits, "0123456789") < count) {
-        return false;
-    }
-    *value = 0;
-    for (size_t i = 0; i < count; i++) {
-        *value = *value * 10 + (digits[i] - '0');
-    }
-    *text = digits + count;
-    return true;
-}
-
-/* The time of day and its zone, as seconds from midnight UTC and the digits of a fraction. */
-static bool read_clock(const char **text, long *seconds, char fraction[static 6]) {
-    int hour = 0, minute = 0, second = 0, zone_hours = 0, zone_minutes = 0;
-    if (!read_field(text, **text == 'T' ? 'T' : ' ', 2, &hour) ||
-        !read_field(text, ':', 2, &minute)) {
-        return false;
-    }
-    if (read_field(text, ':', 2, &second) && **text == '.') {
-        const size_t digits = strspn(++*text, "0123456789");
-        if (digits == 0 || digits > 6) {
-            return false;
-        }
-        memcpy(fraction, *text, digits);
-        *text += digits;
-    }
-    const char sign = **text == '-' ? '-' : '+';
-    if (**text == 'Z') {
-        ++*text;
-    } else if (read_field(text, sign, 2, &zone_hours)) {
-        read_field(text, **text == ':' ? ':' : '\0', 2, &zone_minutes);
-    }
-    const long zone = (zone_hours * 60L + zone_minutes) * (sign == '-' ? -60 : 60);
-    *seconds = hour * 3600L + minute * 60L + second - zone;
-    return hour < 24 && minute < 60 && second < 60 && zone_hours < 24 && zone_minutes < 60;
-}
 
 static const char *spell_time(Arena *arena, const char *text, bool with_clock) {
-    int year = 0, month = 0, day = 0;
-    if (!read_field(&text, '\0', 4, &year) || !read_field(&text, '-', 2, &month) ||
-        !read_field(&text, '-', 2, &day)) {
-        return NULL;
+    const size_t date_length = strlen("2026-01-31");
+    const char *moment = clock_parse(arena, text);
+    if (!moment || strlen(moment) < date_length || with_clock) {
+        return moment;
     }
-    struct tm time = {.tm_year = year - 1900, .tm_mon = month - 1, .tm_mday = day};
-    time_t moment = timegm(&time);
-    long seconds = 0;
-    char fraction[] = "000000";
-    if (year == 0 || time.tm_mon != month - 1 || time.tm_mday != day ||
-        (with_clock && *text && !read_clock(&text, &seconds, fraction)) || *text) {
-        return NULL;
-    }
-    moment += seconds;
-    gmtime_r(&moment, &time);
-    const char *date =
-        arena_format(arena, "%04d-%02d-%02d", time.tm_year + 1900, time.tm_mon + 1, time.tm_mday);
-    return with_clock ? arena_format(arena, "%s %02d:%02d:%02d.%s", date, time.tm_hour, time.tm_min,
-                                     time.tm_sec, fraction)
-                      : date;
+    return strpbrk(text, ":") ? NULL : arena_copy(arena, moment, date_length);
 }
 
 /* With exactly the type's digits after the point; NULL if that would round or overflow. */

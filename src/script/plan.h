@@ -62,7 +62,7 @@ struct Expr {
     ExprKind kind;
     Place place;
     const char *text;
-    const char *qualifier;  /* an Input's name; in an import, its own or an ancestor's name */
+    const char *qualifier;  /* an Input's name; in an import, an ancestor's name */
     const PlanTable *table; /* what `qualifier` names, or the table of a DELIVERED list */
     Type type;
     Exprs arguments;
@@ -104,7 +104,7 @@ typedef struct Import {
     const Expr *scope;          /* DELETEWHERE or DELETEEXPRESSION */
     Name deleted_at;
     const Expr *deleted_if;
-    Matches parents; /* these alone may name tables that come later, or the import itself */
+    Matches parents; /* these and the scope alone may name later imports, or this one */
 
     Name stability_column;
     int stability_days;
@@ -195,7 +195,8 @@ struct PlanTable {
     Place place;
 
     /* Canonical text that changes exactly when the table's meaning may: comments, layout and case
-     * do not show in it; metadata, parameters' values, functions and DISABLE do. */
+     * do not show in it; metadata, parameters' values, functions and DISABLE do. REQUIRED,
+     * MAXDELETES and the definitions of its inputs are no part of it. */
     const char *definition;
 
     NameList key;     /* as declared; a dataset without one may still inherit one */
@@ -220,7 +221,8 @@ Names name_list_texts(Arena *arena, NameList names);
 bool expr_any(const Expr *expr, bool (*test)(const Expr *expr, void *context), void *context);
 /* Whether its value depends on the run's clock. Accepts NULL. */
 bool expr_reads_clock(const Expr *expr);
+/* As a script would write it, for people to read. Control characters are left as they are. */
+const char *expr_spell(Arena *arena, const Expr *expr);
 
-/* The shortest chain of PARENT links
- * from `table` up to `ancestor`. Empty if there is none. */
+/* The shortest chain of PARENT links from `table` up to `ancestor`. Empty if there is none. */
 Matches plan_path_to_ancestor(Arena *arena, const PlanTable *table, const PlanTable *ancestor);

@@ -140,7 +140,7 @@ EbbStatus problems_check(const Problems *problems, EbbError *error) {
     if (problems->errors == 0) {
         return EBB_OK;
     }
-    const size_t room = sizeof error->message - 100;
+    const size_t room = sizeof error->message - PROBLEMS_NOTE_ROOM;
     Text text = {.arena = problems->arena};
     int64_t left_out = 0;
     EACH(problem, problems->list) {

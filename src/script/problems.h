@@ -12,6 +12,8 @@ typedef struct Problem {
 } Problem;
 
 enum { PROBLEMS_KEPT = 500 };
+/* What problems_check keeps free in a message, to say how many errors it left out. */
+enum { PROBLEMS_NOTE_ROOM = 100 };
 
 /* Starts as {.arena = arena}. The list is in the script's order within each file. It leaves out
  * repeats, and errors or warnings beyond PROBLEMS_KEPT of each, but `errors` counts them all. */
