@@ -38,10 +38,10 @@ static void classify(Upkeep *upkeep) {
         }
     }
     upkeep->retains = upkeep->narrowed || plan->flag;
-    upkeep->view = !upkeep->retains && !dataset->phased && !plan->lists.count &&
+    upkeep->view = !upkeep->retains && !dataset->phased &&
                    (dataset->kind == DATASET_VIEW || dataset->visibility == DATASET_PRIVATE ||
                     shape_is_selection(shape));
-    const bool needs_key = (upkeep->narrowed && !upkeep->frozen) || plan->flag || plan->lists.count;
+    const bool needs_key = (upkeep->narrowed && !upkeep->frozen) || plan->flag;
     if (needs_key && !shape->face.key.count && !shape->face.open) {
         problems_add(shape->problems, plan->place,
                      "%s has no key, so it cannot tell which rows to keep, flag or delete. Add "

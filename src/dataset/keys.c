@@ -179,6 +179,49 @@ bool shape_follows_anchor(const Shape *shape) {
     return anchor->face->key.count && !names_without(arena, anchor->face->key, origins).count;
 }
 
+/* The column that `expr` is, if it is one of `feed`. */
+static const Column *column_of(const Shape *shape, const Expr *expr, const Feed *feed) {
+    const bool ours =
+        expr->kind == EXPR_COLUMN && expr->qualifier && feeds_find(shape, expr->qualifier) == feed;
+    return ours ? columns_find(feed->columns, expr->text) : NULL;
+}
+
+/* Whether a join's condition lets the column `name` of `feed` have just one value. */
+static bool pins(const Shape *shape, const Expr *on, const Feed *feed, const char *name) {
+    if (!on || on->kind != EXPR_OPERATOR) {
+        return false;
+    }
+    bool pinned = false;
+    for (size_t i = 0; i < on->arguments.count; i++) {
+        const Expr *side = on->arguments.items[i];
+        pinned = pinned || (name_equal(on->text, "AND") && pins(shape, side, feed, name));
+        const Column *ours = name_equal(on->text, "=") ? column_of(shape, side, feed) : NULL;
+        if (!ours || !name_equal(ours->name, name)) {
+            continue;
+        }
+        for (const Feed *earlier = shape->feeds.items; earlier < feed; earlier++) {
+            const Column *theirs = column_of(shape, on->arguments.items[1 - i], earlier);
+            pinned = pinned || (theirs && type_equal(ours->type, theirs->type));
+        }
+    }
+    return pinned;
+}
+
+/* Every join is on the whole key of the joined table, so none repeats a row of the first. */
+static bool only_looks_up(const Shape *shape) {
+    for (size_t i = 1; i < shape->feeds.count; i++) {
+        const Feed *feed = &shape->feeds.items[i];
+        bool pinned = feed->face->key.count > 0;
+        EACH(part, feed->face->key) {
+            pinned = pinned && pins(shape, feed->input->on, feed, *part);
+        }
+        if (!pinned) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool key_is_proven(const Shape *shape) {
     if (shape->plan->dataset->default_row.count) {
         return false;
@@ -186,8 +229,8 @@ static bool key_is_proven(const Shape *shape) {
     if (shape->aggregates) {
         return shape->plan->key.count == 0;
     }
-    return shape->feeds.count == 1 && shape_follows_anchor(shape) &&
-           shape->face.key.count == shape->anchor->face->key.count &&
+    return shape_follows_anchor(shape) && shape->anchor == shape->feeds.items &&
+           only_looks_up(shape) && shape->face.key.count == shape->anchor->face->key.count &&
            shape->face.null_key == shape->anchor->face->null_key;
 }
 

@@ -3,6 +3,7 @@
  *
  *   replayed  Each row comes from one row of the only input that changed. The query over that
  *             input's new and old rows gives both sides, and no big table's values are read.
+ *   adjusted  Groups' stored totals are moved by those of the changed rows: see totals.c.
  *   touched   The query is limited to the touched keys, and so are the stored rows.
  *   whole     Everything is computed, where windows, the clock or a replaced input need it.
  *
@@ -92,15 +93,8 @@ static const Feed *sole_cause(const Upkeep *upkeep) {
         !shape->windows && !shape->feeds.items->distinct) {
         cause = shape->feeds.items;
     }
-    if (!cause || upkeep->refill || inputs_replaced(shape) || lists_changed(upkeep)) {
-        return NULL;
-    }
-    EACH(feed, shape->feeds) {
-        if (feed != cause && feed_drives(feed)) {
-            return NULL;
-        }
-    }
-    return cause;
+    const bool other_causes = upkeep->refill || inputs_replaced(shape) || lists_changed(upkeep);
+    return !other_causes && cause == query_sole_driver(shape) ? cause : NULL;
 }
 
 static EbbStatus maintain_replayed(Upkeep *upkeep, const Feed *cause) {
@@ -148,7 +142,7 @@ static EbbStatus maintain_touched(Upkeep *upkeep, const Feed *cause) {
 static bool needs_whole(const Upkeep *upkeep) {
     const Shape *shape = upkeep->shape;
     bool whole = !shape->face.key.count || shape->windows || shape->key_late ||
-                 shape->plan->dataset->phased || lists_changed(upkeep) || inputs_replaced(shape);
+                 shape->plan->dataset->phased || inputs_replaced(shape);
     EACH(feed, shape->feeds) {
         /* Every row meets each row of a cross-joined input. */
         whole |= feed->join == JOIN_CROSS && feed != shape->anchor && feed_drives(feed);
@@ -165,9 +159,17 @@ EbbStatus maintain_changes(Upkeep *upkeep) {
     if (upkeep->narrowed) {
         return maintain_touched(upkeep, cause);
     }
-    if (cause && !upkeep->retains && !shape->default_row.count && !shape->plan->lists.count &&
-        !shape->plan->dataset->phased) {
+    if (cause && !upkeep->retains && !shape->default_row.count && !shape->plan->dataset->phased) {
         return maintain_replayed(upkeep, cause);
     }
-    return needs_whole(upkeep) ? maintain_whole(upkeep) : maintain_touched(upkeep, cause);
+    if (needs_whole(upkeep)) {
+        return maintain_whole(upkeep);
+    }
+    const Feed *counted = totals_cause(upkeep);
+    if (!counted) {
+        return maintain_touched(upkeep, cause);
+    }
+    Comparison comparison;
+    TRY(totals_adjust(upkeep, counted, &comparison));
+    return compare(upkeep, comparison);
 }

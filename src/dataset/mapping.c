@@ -127,7 +127,8 @@ static void add_output(Mapper *mapper, const Mapping *mapping, Output output) {
         mapping->type.kind == TYPE_UNKNOWN && in_schema ? in_schema->type : mapping->type;
     if (type.kind != TYPE_UNKNOWN) {
         const Value cast = expr_cast(&mapper->scope, output.place, output.value, type);
-        output.exact &= type_equal(cast.type, output.value.type);
+        output.converted = !type_equal(cast.type, output.value.type);
+        output.exact &= !output.converted;
         output.value = cast;
         output.typed = true;
     }

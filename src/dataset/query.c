@@ -23,6 +23,19 @@ bool feed_drives(const Feed *feed) {
     return false;
 }
 
+const Feed *query_sole_driver(const Shape *shape) {
+    const Feed *driver = NULL;
+    EACH(feed, shape->feeds) {
+        if (feed_drives(feed)) {
+            if (driver) {
+                return NULL;
+            }
+            driver = feed;
+        }
+    }
+    return driver;
+}
+
 const char *query_live(const Sql *sql, Names flags, const char *alias) {
     Sql local = *sql;
     sql_bind_names(&local, "flags", flags);

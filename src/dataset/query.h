@@ -38,3 +38,5 @@ const char *query_live(const Sql *sql, Names flags, const char *alias);
 
 /* Whether the run changed rows of the feed in a way that may drive the dataset. */
 bool feed_drives(const Feed *feed);
+/* The only feed for which that holds, or NULL. */
+const Feed *query_sole_driver(const Shape *shape);

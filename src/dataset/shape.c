@@ -58,6 +58,7 @@ static void widen_output(Shape *shape, Output *output, Type type) {
     }
     output->value = expr_widen(shape->problems->arena, output->value, type);
     output->exact = false;
+    output->converted = true;
     if (names_have(shape->face.key, output->name)) {
         shape->anchor = NULL;
     }

@@ -51,8 +51,9 @@ typedef struct Output {
     const Expr *expr; /* NULL for a column that is simply taken over */
     const Feed *feed; /* with `origin`, the column that it was mapped from, if it is just one */
     const char *origin;
-    bool exact; /* it has that column's type, and so its values */
-    bool typed; /* the script declares its type */
+    bool exact;     /* it has that column's type, and so its values */
+    bool typed;     /* the script declares its type */
+    bool converted; /* that, or another phase, has changed its type */
     bool internal, scratch, grouped;
 } Output;
 

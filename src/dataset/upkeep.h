@@ -69,7 +69,7 @@ bool lists_changed(const Upkeep *upkeep);
 /* Adds queries for the keys of rows that matched a value which has left a list. */
 void lists_add_released(const Upkeep *upkeep, Names *queries);
 
-/* maintain.c and changes.c: the rows -------------------------------------------------------------
+/* maintain.c, totals.c and changes.c: the rows ---------------------------------------------------
  */
 
 /* Whether an input changed in some way, or as a whole. */
@@ -80,6 +80,11 @@ bool inputs_replaced(const Shape *shape);
 EBB_CHECKED EbbStatus maintain_changes(Upkeep *upkeep);
 /* The same by computing the whole query. */
 EBB_CHECKED EbbStatus maintain_whole(Upkeep *upkeep);
+
+/* The changed feed from whose changes alone a grouped table's totals can be adjusted, or NULL. */
+const Feed *totals_cause(const Upkeep *upkeep);
+EBB_CHECKED EbbStatus totals_adjust(const Upkeep *upkeep, const Feed *cause,
+                                    Comparison *comparison);
 
 /* Fails, naming a key, if one is NULL or repeats in the relation `rows`. */
 EBB_CHECKED EbbStatus changes_check_key(const Upkeep *upkeep, const char *rows);
