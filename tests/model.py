@@ -121,8 +121,7 @@ class Run:
                       for name, table in self.tables.items()}
 
     def note(self, name, key, action, reason=None, times=None):
-        if Entry(name, key, action, reason, times) not in self.journal:
-            self.journal.append(Entry(name, key, action, reason, times))
+        self.journal.append(Entry(name, key, action, reason, times))
 
     # The stability window
 
@@ -141,9 +140,10 @@ class Run:
         return stored is not None and not (row["seen"] is not None and
                                            (stored["seen"] is None or before(stored["seen"], row["seen"])))
 
-    def spared(self, source, fate):
-        was_live = fate.before is not None and fate.before.reason is None
-        return was_live and not self.window_is_open(source) and not self.inside(source, fate.values)
+    def spared(self, source, fate, reasons=(None, "cascade")):
+        """`reasons` are the stored states that the window protects."""
+        covered = fate.before is not None and fate.before.reason in reasons
+        return covered and not self.window_is_open(source) and not self.inside(source, fate.values)
 
     # One table's own evidence
 
@@ -182,18 +182,21 @@ class Run:
         feed = feeds.get(None)
         if not feed or not (feed.rows or feed.declared_empty):
             return set(), set()
-        delivered = self.by_key(source, feed)
+        delivered, stored = self.by_key(source, feed), self.tables[source.name].rows
         for key, lines in delivered.items():
             live_line, live = newest([pair for pair in lines if not source.is_directive(pair[1])], source.lud_of)
-            order_line, order = newest([pair for pair in lines if source.is_directive(pair[1])], source.time_of)
             if live:
                 self.upsert(source, key, live)
-            time, lud = order and source.time_of(order), live and source.lud_of(live)
-            if live and order and (order_line < live_line if time is None or lud is None else before(time, lud)):
-                self.overtake(source, key, time)
-            elif order:
-                self.direct(source, key, order)
-        absent = self.model.tables[source.name].rows.keys() - delivered.keys()
+            acting = []
+            for line, order in [pair for pair in lines if source.is_directive(pair[1])]:
+                time, lud = source.time_of(order), live and source.lud_of(live)
+                if live and (line < live_line if time is None or lud is None else before(time, lud)):
+                    self.overtake(source, key, time)
+                elif not self.frozen(source, order, stored.get(key) and stored[key].values):
+                    acting.append((line, order))
+            if acting:
+                self.direct(source, key, acting)
+        absent = stored.keys() - delivered.keys()
         return set(delivered), absent if source.snapshot else set()
 
     def offer(self, source, key, values):
@@ -231,31 +234,35 @@ class Run:
         elif stored and stored.reason is None and before(time, source.lud_of(stored.values)):
             self.note(source.name, key, "ignored", "outdated")
 
-    def direct(self, source, key, order):
+    def direct(self, source, key, lines):
+        """Rules on each directive by itself. The earliest that applies deletes; the latest is remembered."""
         table, fate = self.tables[source.name], self.fates[source.name].get(key)
-        if self.frozen(source, order, fate and fate.before and fate.before.values):
-            return
-        time = source.time_of(order)
-        effective = frozenset([moment(time) if isinstance(time, datetime.date) else self.now])
-        fields = {column: value for column, value in order.items() if value is not None and column != "gone"}
-        if fate is None:
-            if key not in table.ever_deleted:
+        lud = fate and source.lud_of(fate.values)
+        was_live = fate and (fate.offered or fate.before.reason is None)
+        applying = []
+        for _, order in lines:
+            time = source.time_of(order)
+            stale = before(time, lud) or self.overruled(source, key, time)
+            if fate is None and key not in table.ever_deleted:
                 self.note(source.name, key, "ignored", "unmatched")
-            if time is not None and key not in table.graves:
-                table.graves[key] = Row(order, "directive", effective)
-        else:
-            stale = before(time, source.lud_of(fate.values)) or self.overruled(source, key, time)
-            older = before(source.lud_of(order), source.lud_of(fate.values))
-            was_live = fate.offered or fate.before.reason is None
-            if not older:
-                fate.values = {**fate.values, **fields}
-            if was_live and (stale or older):
+            if was_live and (stale or before(source.lud_of(order), lud)):
                 self.note(source.name, key, "ignored", "outdated")
-            if was_live and stale:
-                return
+            if not (was_live and stale):
+                applying.append(time)
+        latest = newest(lines, source.time_of)[1]
+        if fate and not before(source.lud_of(latest), lud):
+            fate.values = {**fate.values, **{column: value for column, value in latest.items()
+                                             if value is not None and column != "gone"}}
+        if not applying:
+            return
+        times = sorted(time for time in applying if time is not None)
+        effective = frozenset([moment(times[0]) if times and isinstance(times[0], datetime.date) else self.now])
+        if fate:
             fate.reason, fate.times = "directive", effective
-        if time is not None and not before(time, table.remembered.get(key)):
-            table.remembered[key] = time
+        elif times and key not in table.graves:
+            table.graves[key] = Row(latest, "directive", effective)
+        if times and not before(times[-1], table.remembered.get(key)):
+            table.remembered[key] = times[-1]
 
     def weigh_systems(self, source, feeds):
         table, present, silent = self.tables[source.name], set(), False
@@ -355,7 +362,7 @@ class Run:
             for (source, link), values in zip(lists, listed):
                 for fate in self.fates[source.name].values():
                     if pick(fate.values, link.ours) in values and fate.reason != "directive" \
-                            and not self.spared(source, fate):
+                            and not self.spared(source, fate, [None]):
                         fate.reason, fate.times = "listed", frozenset([self.now])
             self.cascade()
 

@@ -88,12 +88,21 @@ class Story(Replayable):
     def live_a_day(self, world, day):
         delivery, files, flags = world.deliver(day)
         command = ["run", "main.hrf", "--data", self.deliver(files).name, "--now", clock(day).isoformat(), *flags]
-        if self.apply(command, delivery, clock(day)) and self.rng.random() < 0.35:
+        if self.apply(command, delivery, clock(day)) and self.rng.random() < 0.35 and self.may_repeat(delivery, day):
             before = self.state
             self.apply(command, delivery, clock(day), repeated=True)
             self.assert_unchanged("the repeated run", before)
         if self.modelled and self.rng.random() < 0.35:
             self.restore(clock(day) + datetime.timedelta(hours=1))
+
+    def may_repeat(self, delivery, day):
+        """A hard delete forgets the row's LUD and its systems' versions. So where a list or a cascade
+        removed a row for values that beat the delivered ones, a repeat loads the delivered ones."""
+        forgetful = {source.name for source in self.imports if not source.soft and (source.lists or source.parents)}
+        if not self.modelled:
+            return not forgetful
+        return not any(entry.table in forgetful and entry.action == "inserted"
+                       for entry in self.model.run(delivery, clock(day)).journal)
 
     def both(self, command, status):
         """Runs a command on both warehouses. The fast one, too, takes the general path at times."""
