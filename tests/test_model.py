@@ -35,6 +35,11 @@ def parse(column, text, source):
     return datetime.datetime.fromisoformat(text) if kind in ("time", "gone") else Decimal(text)
 
 
+def foretold(result):
+    tables = {name: {**table, "parsed": None} for name, table in result.json["tables"].items()}
+    return result.status, result.json.get("token"), tables
+
+
 def shell_bytes(content):
     return "$'" + "".join({10: "\\n", 13: "\\r", 9: "\\t"}.get(byte) or
                           (chr(byte) if 32 <= byte < 127 and byte not in b"'\\" else f"\\x{byte:02x}")
@@ -71,7 +76,7 @@ class Replayable(EbbTest):
         got, expected = Counter(got), Counter(expected)
         if got != expected:
             lines = [f"  {label} {item}" for label, extra in (("surplus", got - expected), ("missing", expected - got))
-                     for item in sorted(extra.elements(), key=repr)]
+                     for item in sorted(extra.elements(), key=repr)[:8]]
             self.fail("\n".join([what, *lines]))
 
 
@@ -119,7 +124,7 @@ class Story(Replayable):
         result = self.both(command, {True: 3, False: 0, None: None}[held])
         self.assertIn(result.status, (0, 3), result.text)
         if dry:
-            self.assertEqual((dry.status, dry.json["tables"]), (result.status, result.json["tables"]))
+            self.assertEqual(foretold(dry), foretold(result), "the dry run, against the real one")
         if result.status == 3:
             before = self.state
             self.read_both()

@@ -149,7 +149,7 @@ class Sharing(EbbTest):
         self.deliver(T=ROWS)
         for name in ("main.d", "source.t", "history.t"):
             with self.subTest(name):
-                self.db = self.folder / f"{name}.duckdb"
+                self.db = self.folder / f"with_{name}.duckdb"
                 with self.client(write=True) as db:
                     db.execute(f"CREATE SCHEMA IF NOT EXISTS {name[:-2]}; CREATE TABLE {name} AS SELECT 42 AS mine")
                 with self.unchanged():

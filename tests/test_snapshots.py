@@ -52,7 +52,7 @@ class Deliveries(EbbTest):
 
     def test_empty_must_be_true_and_name_a_source(self):
         with self.unchanged():
-            self.load("--empty", "U", T="id | 1 | 2", U="id | 7", status=1, says="rows")
+            self.load("--empty", "U", T="id | 1 | 2", U="id | 7", status=1, says="U.csv has 1 row")
             self.assertNotEqual(self.again("--empty", "V", status=None, says="V").status, 0)
 
     def test_parts_are_one_snapshot_in_any_letter_case(self):
