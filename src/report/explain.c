@@ -8,99 +8,103 @@
 
 enum { LABEL_WIDTH = 12, LINE_WIDTH = 96 };
 
-/* Writes a sentence after its label, folded at spaces. */
-PRINTF(3, 4) static void say(Text *text, const char *label, const char *format, ...) {
+/* A table's rules: a label and a sentence for each. */
+typedef struct Rules {
+    Arena *arena;
+    Names labels, sentences;
+} Rules;
+
+PRINTF(3, 4) static void say(Rules *rules, const char *label, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *rest = display_string(text->arena, arena_vformat(text->arena, format, arguments));
+    const char *sentence = arena_vformat(rules->arena, format, arguments);
     va_end(arguments);
-    size_t left = strlen(rest);
-    for (; left > 0; label = "") {
-        size_t length = left;
-        if (left > LINE_WIDTH - LABEL_WIDTH) {
-            const char *space = memrchr(rest, ' ', LINE_WIDTH - LABEL_WIDTH + 1);
-            length = space ? (size_t)(space - rest) : strcspn(rest, " ");
-        }
-        text_addf(text, "  %-*s%.*s\n", LABEL_WIDTH - 2, label, (int)length, rest);
-        length += length < left;
-        rest += length;
-        left -= length;
-    }
+    LIST_ADD(rules->arena, &rules->labels, label);
+    LIST_ADD(rules->arena, &rules->sentences, sentence);
 }
 
 static const char *listed(Arena *arena, NameList names) {
     return names_join(arena, name_list_texts(arena, names), ", ");
 }
 
-static void say_lists(Text *text, const PlanTable *table) {
+static const char *pairs(Arena *arena, const Match *match) {
+    Text text = {.arena = arena};
+    for (size_t i = 0; i < match->ours.count; i++) {
+        text_addf(&text, "%s%s = %s.%s", i ? " and " : "", match->ours.items[i].text,
+                  match->table->name, match->theirs.items[i].text);
+    }
+    return text_string(&text);
+}
+
+static void say_lists(Rules *rules, const PlanTable *table) {
     EACH(list, table->lists) {
-        say(text, "listed", "A row is deleted while %s has its %s in %s, even if it %s.",
-            list->table->name, listed(text->arena, list->ours), listed(text->arena, list->theirs),
-            table->import ? "is still delivered" : "is still in the inputs");
+        say(rules, "listed", "A row is deleted while %s lists it (%s), even if it is still %s.",
+            list->table->name, pairs(rules->arena, list),
+            table->import ? "delivered" : "in the inputs");
     }
 }
 
-static void say_effect(Text *text, const PlanTable *table) {
+static void say_effect(Rules *rules, const PlanTable *table) {
     if (table->flag) {
-        say(text, "effect", "Soft: %s is set, and the row keeps its values.", table->flag);
+        say(rules, "effect", "Soft: %s is set, and the row keeps its values.", table->flag);
     } else if (table->import && table->import->history) {
-        say(text, "effect", "Hard: the row is removed, but its versions stay in history.%s.",
+        say(rules, "effect", "Hard: the row is removed, but its versions stay in history.%s.",
             table->name);
     } else {
-        say(text, "effect", "Hard: the row is removed.");
+        say(rules, "effect", "Hard: the row is removed.");
     }
 }
 
-static void say_guard(Text *text, const PlanTable *table, const char *verb) {
+static void say_guard(Rules *rules, const PlanTable *table, const char *verb) {
     const DeleteLimit limit = table->max_deletes;
-    const char *amount = "10 rows and more than 25% of the live rows";
+    const char *amount = "10 rows and 25% of the live rows";
     if (limit.kind == LIMIT_ROWS) {
-        amount = text_count(text->arena, (int64_t)limit.value, "row");
+        amount = text_count(rules->arena, (int64_t)limit.value, "row");
     } else if (limit.kind == LIMIT_PERCENT) {
-        amount = arena_format(text->arena, "%g%% of the live rows", limit.value);
+        amount = arena_format(rules->arena, "%g%% of the live rows", limit.value);
     }
-    say(text, "guard", "A run is held if it would %s more than %s.", verb, amount);
+    say(rules, "guard", "A run is held if it would %s more than %s.", verb, amount);
 }
 
-static void say_absence(Text *text, const PlanTable *table) {
+static void say_absence(Rules *rules, const PlanTable *table) {
     const Import *import = table->import;
     const Names systems = import->source.systems;
     if (!table->key.count) {
-        say(text, "replaced", "Without a key, each delivery replaces all rows.");
+        say(rules, "replaced", "Without a key, each delivery replaces all rows.");
     } else if (import->deletes_absent && systems.count) {
-        say(text, "absent", "A row is deleted when none of the systems %s has it any more.",
-            names_join(text->arena, systems, ", "));
+        say(rules, "absent", "A row is deleted when none of the systems %s has it any more.",
+            names_join(rules->arena, systems, ", "));
     } else if (import->deletes_absent) {
-        say(text, "absent", "A row is deleted when a delivery lacks its key%s%s.",
+        say(rules, "absent", "A row is deleted when a delivery lacks its key%s%s.",
             import->filter ? ", or it no longer meets " : "",
-            import->filter ? expr_spell(text->arena, import->filter) : "");
+            import->filter ? expr_spell(rules->arena, import->filter) : "");
     }
     if (import->track_set) {
-        say(text, "tracked", "Keys that a delivery lacks are noted in %s%s.",
+        say(rules, "tracked", "Keys that a delivery lacks are noted in %s%s.",
             import->track_set->name, import->deletes_absent ? "" : ", and their rows stay here");
     }
 }
 
-static void say_evidence(Text *text, const PlanTable *table) {
-    Arena *arena = text->arena;
+static void say_evidence(Rules *rules, const PlanTable *table) {
+    Arena *arena = rules->arena;
     const Import *import = table->import;
-    say_absence(text, table);
-    say_lists(text, table);
+    say_absence(rules, table);
+    say_lists(rules, table);
     if (import->scope) {
-        say(text, "scope", "A row is deleted when a delivery lacks it and %s.",
+        say(rules, "scope", "A row is deleted when a delivery lacks it and %s.",
             expr_spell(arena, import->scope));
     }
     if (import->deleted_at.text) {
-        say(text, "directive", "A row delivered with a value in %s is deleted as of that time.",
+        say(rules, "directive", "A row delivered with a value in %s is deleted as of that time.",
             import->deleted_at.text);
     }
     if (import->deleted_if) {
-        say(text, "directive", "A row delivered with %s is deleted.",
+        say(rules, "directive", "A row delivered with %s is deleted.",
             expr_spell(arena, import->deleted_if));
     }
     EACH(link, import->parents) {
-        say(text, "cascade", "A row is deleted with the row of %s that has its %s in %s.",
-            link->table->name, listed(arena, link->ours), listed(arena, link->theirs));
+        say(rules, "cascade", "A row is deleted with its parent in %s (%s).", link->table->name,
+            pairs(arena, link));
     }
 }
 
@@ -109,31 +113,31 @@ static bool is_delivered_list(const Expr *expr, void *context) {
     return expr->kind == EXPR_DELIVERED;
 }
 
-static void say_gates(Text *text, const PlanTable *table) {
+static void say_gates(Rules *rules, const PlanTable *table) {
     const Import *import = table->import;
     if (import->snapshot && import->source.systems.count) {
-        say(text, "spared", "%s",
+        say(rules, "spared", "%s",
             import->all_systems
                 ? "While any system's file is missing or has no rows, no row counts as absent."
                 : "A system whose file is missing or has no rows keeps the rows that it had.");
     } else if (import->snapshot || !table->key.count) {
-        say(text, "spared", "%s",
+        say(rules, "spared", "%s",
             import->required ? "A file that is missing or has no rows fails the run."
                              : "A file that is missing or has no rows deletes nothing.");
     }
     if (import->scope) {
-        say(text, "spared", "The scope deletes nothing if %s is not delivered%s.", table->name,
+        say(rules, "spared", "The scope deletes nothing if %s is not delivered%s.", table->name,
             expr_any(import->scope, is_delivered_list, NULL)
                 ? ", or a DELIVERED list is missing or empty"
                 : "");
     }
     if (import->stability_column.text) {
-        say(text, "spared", "A row whose %s is more than %s before the run stays%s.",
-            import->stability_column.text, text_count(text->arena, import->stability_days, "day"),
+        say(rules, "spared", "A row whose %s is more than %s before the run stays%s.",
+            import->stability_column.text, text_count(rules->arena, import->stability_days, "day"),
             import->parents.count ? ", unless its parent goes" : "");
     }
     if (import->lud.text && (import->deleted_at.text || import->deleted_if)) {
-        say(text, "spared", "A directive older than the row's %s is ignored.", import->lud.text);
+        say(rules, "spared", "A directive older than the row's %s is ignored.", import->lud.text);
     }
 }
 
@@ -143,21 +147,21 @@ static bool can_lose_rows(const PlanTable *table) {
            import->deleted_at.text || import->deleted_if || import->parents.count;
 }
 
-static void explain_source(Text *text, const PlanTable *table) {
+static void explain_source(Rules *rules, const PlanTable *table) {
     const bool loses = can_lose_rows(table);
     if (!loses) {
-        say(text, "kept", "Nothing deletes its rows.%s",
+        say(rules, "kept", "Nothing deletes its rows.%s",
             table->import->track_set ? "" : " One that the source drops stays here.");
     }
-    say_evidence(text, table);
+    say_evidence(rules, table);
     if (loses || table->import->track_set) {
-        say_gates(text, table);
+        say_gates(rules, table);
     }
     if (loses) {
-        say_effect(text, table);
+        say_effect(rules, table);
     }
     if (loses || table->import->track_set) {
-        say_guard(text, table, !table->key.count ? "shrink it by" : loses ? "delete" : "note");
+        say_guard(rules, table, !table->key.count ? "shrink it by" : loses ? "delete" : "note");
     }
 }
 
@@ -175,8 +179,8 @@ bool explain_propagates(const PlanTable *table, const Input *input) {
     return dataset->refresh.count == 0;
 }
 
-static void say_propagation(Text *text, const PlanTable *table, const Query *query) {
-    Arena *arena = text->arena;
+static void say_propagation(Rules *rules, const PlanTable *table, const Query *query) {
+    Arena *arena = rules->arena;
     Names driving = {0}, others = {0};
     EACH(input, query->inputs) {
         Names *names = explain_propagates(table, input) ? &driving : &others;
@@ -184,40 +188,40 @@ static void say_propagation(Text *text, const PlanTable *table, const Query *que
     }
     const Dataset *dataset = table->dataset;
     if (driving.count) {
-        say(text, "follows", "A row is deleted when its query over %s no longer gives it.",
+        say(rules, "follows", "A row is deleted when its query over %s no longer gives it.",
             names_join(arena, driving, ", "));
     }
     if (others.count) {
-        say(text, "spared", "Deletions in %s do not reach it, because of %s.",
+        say(rules, "spared", "Deletions in %s do not reach it, because of %s.",
             names_join(arena, others, ", "),
             table->lists.count        ? "DELETESOURCE"
             : dataset->no_propagation ? "DISABLE DELETEPROPAGATION"
                                       : "REFRESH ON");
     }
     if (!driving.count && (query->where || query->inputs.count > 1 || dataset->group_by.count)) {
-        say(text, "follows", "A row is still deleted when an update takes it out of its query.");
+        say(rules, "follows", "A row is still deleted when an update takes it out of its query.");
     }
 }
 
-static void explain_dataset(Text *text, const PlanTable *table) {
+static void explain_dataset(Rules *rules, const PlanTable *table) {
     const Dataset *dataset = table->dataset;
     const Query *query = dataset->phased ? dataset->incremental : dataset->query;
     if (!query) {
-        say(text, "kept", "It is frozen after its full load.");
+        say(rules, "kept", "It is frozen after its full load.");
     } else if (query->kind == QUERY_INLINE) {
-        say(text, "kept", "Its rows are written in the script, and go only when that is edited.");
+        say(rules, "kept", "Its rows are written in the script, and go only when that is edited.");
     } else {
-        say_propagation(text, table, query);
+        say_propagation(rules, table, query);
     }
-    say_lists(text, table);
+    say_lists(rules, table);
     if (dataset->default_row.count) {
-        say(text, "spared", "Its default row always stays.");
+        say(rules, "spared", "Its default row always stays.");
     }
     if (table->lists.count || (query && query->kind != QUERY_INLINE)) {
-        say_effect(text, table);
+        say_effect(rules, table);
     }
     if (table->lists.count || table->max_deletes.kind != LIMIT_DEFAULT) {
-        say_guard(text, table, "delete");
+        say_guard(rules, table, "delete");
     }
 }
 
@@ -232,18 +236,54 @@ const char *explain_kind(Arena *arena, const PlanTable *table) {
     return table->import ? "source" : "track set";
 }
 
+static Rules rules_of(Arena *arena, const PlanTable *table) {
+    Rules rules = {.arena = arena};
+    if (table->import) {
+        explain_source(&rules, table);
+    } else if (table->dataset) {
+        explain_dataset(&rules, table);
+    } else {
+        say(&rules, "holds", "It holds the keys that %s has stopped delivering, until they return.",
+            table->tracked->name);
+    }
+    return rules;
+}
+
+Names explain_deletes(Arena *arena, const PlanTable *table) {
+    const Rules rules = rules_of(arena, table);
+    Names sentences = {0};
+    for (size_t i = 0; i < rules.labels.count && i < rules.sentences.count; i++) {
+        if (!name_equal(rules.labels.items[i], "effect") &&
+            !name_equal(rules.labels.items[i], "guard")) {
+            LIST_ADD(arena, &sentences, rules.sentences.items[i]);
+        }
+    }
+    return sentences;
+}
+
+static void add_folded(Text *text, const char *label, const char *sentence) {
+    const char *rest = display_string(text->arena, sentence);
+    for (size_t left = strlen(rest); left > 0; label = "") {
+        size_t length = left;
+        if (left > LINE_WIDTH - LABEL_WIDTH) {
+            const char *space = memrchr(rest, ' ', LINE_WIDTH - LABEL_WIDTH + 1);
+            length = space ? (size_t)(space - rest) : strcspn(rest, " ");
+        }
+        text_addf(text, "  %-*s%.*s\n", LABEL_WIDTH - 2, label, (int)length, rest);
+        length += length < left;
+        rest += length;
+        left -= length;
+    }
+}
+
 void explain_table(Text *text, const PlanTable *table) {
     Arena *arena = text->arena;
     const char *heading =
         arena_format(arena, "%s (%s%s%s)", table->name, explain_kind(arena, table),
                      table->key.count ? ", key " : "", listed(arena, table->key));
     text_addf(text, "%s\n", display_string(arena, heading));
-    if (table->import) {
-        explain_source(text, table);
-    } else if (table->dataset) {
-        explain_dataset(text, table);
-    } else {
-        say(text, "holds", "The keys that %s has stopped delivering. A key that returns leaves it.",
-            table->tracked->name);
+    const Rules rules = rules_of(arena, table);
+    for (size_t i = 0; i < rules.labels.count && i < rules.sentences.count; i++) {
+        add_folded(text, rules.labels.items[i], rules.sentences.items[i]);
     }
 }

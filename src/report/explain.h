@@ -7,6 +7,9 @@
 /* A heading, then what can delete the table's rows, what spares them, and the effect. */
 void explain_table(Text *text, const PlanTable *table);
 
+/* Only the sentences on what can delete or spare rows. Control characters are left as they are. */
+Names explain_deletes(Arena *arena, const PlanTable *table);
+
 /* What a table is, such as "source" or "private versioned dataset". */
 const char *explain_kind(Arena *arena, const PlanTable *table);
 

@@ -95,12 +95,21 @@ typedef struct Binding {
     bool scope; /* parents' columns and DELIVERED lists may be used */
 } Binding;
 
-static const PlanTable *find_ancestor(Parser *parser, const Draft *draft, Name name) {
+static const PlanTable *find_ancestor(Parser *parser, Draft *draft, Name name) {
     const PlanTable *table = find_import(parser, name);
+    if (!table || names_have(draft->ancestors, table->name)) {
+        return table;
+    }
+    if (parser->problems->errors >= PROBLEMS_KEPT) {
+        return NULL;
+    }
     Arena scratch = {0};
-    const bool linked = table && plan_path_to_ancestor(&scratch, &draft->table, table).count;
+    const bool linked = plan_path_to_ancestor(&scratch, &draft->table, table).count > 0;
+    parser->arena->failed = parser->arena->failed || scratch.failed;
     arena_free(&scratch);
-    if (table && !linked) {
+    if (linked) {
+        LIST_ADD(parser->arena, &draft->ancestors, table->name);
+    } else {
         problems_add(parser->problems, name.place,
                      "no PARENT link leads from %s to %s. Add PARENT[%s[key] MATCHING [column]]",
                      draft->table.name, name.text, name.text);

@@ -19,15 +19,18 @@ bool query_has_input(const Query *query, const char *name) {
 
 const Input *query_find_input(Parser *parser, const Query *query, Name name) {
     const Input *found = input_named(query, name.text);
+    if (found || parser->problems->errors >= PROBLEMS_KEPT) {
+        return found;
+    }
     Names known = {0};
     bool reported = parser->lost || query->inputs.count == 0;
     EACH(input, query->inputs) {
         LIST_ADD(parser->arena, &known, input->name);
         reported = reported || !input->table;
     }
-    if (!found && query->kind == QUERY_INLINE) {
+    if (query->kind == QUERY_INLINE) {
         problems_add(parser->problems, name.place, "INTABLE has no input named %s", name.text);
-    } else if (!found && !reported) {
+    } else if (!reported) {
         const char *hint = names_suggest(parser->arena, known, name.text);
         problems_add(parser->problems, name.place, "%s is not an input of this dataset.%s",
                      name.text,
@@ -35,7 +38,7 @@ const Input *query_find_input(Parser *parser, const Query *query, Name name) {
                            : arena_format(parser->arena, " Here it reads %s.",
                                           names_join(parser->arena, known, ", ")));
     }
-    return found;
+    return NULL;
 }
 
 typedef struct Binding {

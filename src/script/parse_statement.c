@@ -72,7 +72,9 @@ static void parse_function(Parser *parser) {
         do {
             parser_add_name(parser, &function->parameters,
                             parse_name(parser, "a parameter's name"));
-        } while (parser_accept(parser, ","));
+        } while (parser_accept(parser, ",") &&
+                 parser_has_room(parser, function->parameters.count, MAX_INPUTS,
+                                 "parameters for a function"));
         parser_expect(parser, ")");
     }
     parser->defining_function = name.text;

@@ -29,6 +29,7 @@ typedef struct Draft {
     NameList parent_names; /* one for each of import.parents */
     NameList hops;         /* the tables that a DELETEEXPRESSION passes through */
     NameList refreshed;    /* one for each of dataset.refresh */
+    Names ancestors;       /* those that its scope is known to reach */
     bool versioned;
 } Draft;
 

@@ -1,6 +1,8 @@
 /* Questions that several stages ask of a finished plan. */
 #include "script/plan.h"
 
+#include "script/bounds.h"
+
 Names name_list_texts(Arena *arena, NameList names) {
     Names texts = {0};
     EACH(name, names) {
@@ -68,6 +70,8 @@ static void add_path(Arena *arena, Matches *path, const Step *steps, size_t last
 Matches plan_path_to_ancestor(Arena *arena, const PlanTable *table, const PlanTable *ancestor) {
     Matches path = {0};
     LIST(Step) steps = {0};
+    bool seen[MAX_DEFINITIONS] = {0};
+    seen[table->index] = true;
     LIST_ADD(arena, &steps, (Step){.table = table});
     for (size_t i = 0; i < steps.count && steps.items[i].table->import; i++) {
         const Matches parents = steps.items[i].table->import->parents;
@@ -77,11 +81,8 @@ Matches plan_path_to_ancestor(Arena *arena, const PlanTable *table, const PlanTa
                 LIST_ADD(arena, &path, *link);
                 return path;
             }
-            bool seen = !link->table;
-            EACH(step, steps) {
-                seen = seen || step->table == link->table;
-            }
-            if (!seen) {
+            if (link->table && !seen[link->table->index]) {
+                seen[link->table->index] = true;
                 LIST_ADD(arena, &steps, (Step){link, link->table, i});
             }
         }

@@ -11,6 +11,7 @@ Draft *parser_add_draft(Parser *parser, TableKind kind, Name name) {
     Draft *draft = ARENA_NEW(parser->arena, Draft);
     if (draft) {
         draft->table = (PlanTable){.kind = kind,
+                                   .index = parser->drafts.count,
                                    .name = name.text,
                                    .place = name.place,
                                    .import = kind == TABLE_SOURCE ? &draft->import : NULL,
