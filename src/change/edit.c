@@ -4,6 +4,7 @@
 #include "change/alter.h"
 #include "change/check.h"
 #include "change/edit.sql.h"
+#include "engine/dialect.h"
 #include "warehouse/journal.h"
 
 static EbbStatus needs_rebuild(const Load *load, const char *why) {
@@ -58,6 +59,9 @@ static EbbStatus follow_flag(Load *load) {
         }
         summary_note(sql.arena, load->summary, "Deletions are now hard.");
     } else {
+        const Column column = {.name = flag, .type = {.kind = TYPE_BOOLEAN}};
+        sql_bind(&sql, "set_all_false",
+                 dialect_retype(sql.arena, sql_fill(&sql, "{table}"), &column, "FALSE"));
         summary_note(sql.arena, load->summary, "Deleted rows are now flagged in %s.", flag);
     }
     load->table->flag = flag;

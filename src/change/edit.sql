@@ -1,5 +1,8 @@
+-- DEFAULT FALSE would count as a write, which no further change of shape may follow.
+
 -- name: SQL_ADD_FLAG
-ALTER TABLE {table} ADD COLUMN {new_flag} BOOLEAN DEFAULT FALSE;
+ALTER TABLE {table} ADD COLUMN {new_flag} BOOLEAN;
+{set_all_false};
 ALTER TABLE {table} ADD COLUMN _ebb_reason VARCHAR;
 ALTER TABLE {table} ADD COLUMN _ebb_deleted_at TIMESTAMP
 

@@ -118,7 +118,7 @@ static EbbStatus hear_feed(Load *load, const Feed *feed) {
     Voice voice = {.system = feed->system};
     const bool empty = declared_empty(load, feed->system);
     if (feed->state == FEED_ROWS && empty) {
-        return FAIL(load->sql.error, "--empty says that %s is empty, but %s has %s",
+        return FAIL(load->sql.error, "--empty says that %s has no rows, but %s has %s",
                     subject(load, feed->system), first_file(load, feed),
                     text_count(arena, feed->records, "row"));
     }

@@ -1,2 +1,4 @@
+-- Not in a WHERE clause, which the engine may apply before the query's own joins and filters.
+
 -- name: SQL_RECALL
-SELECT count(*) FROM {recalled} AS r (print) WHERE {recall}(r.print)
+SELECT sum(CASE WHEN {recall}(r.print) THEN 1 END) FROM {recalled} AS r (print)
