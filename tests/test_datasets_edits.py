@@ -112,6 +112,12 @@ class Edits(DatasetTest):
         self.script(T + COPY + KEEP)
         self.again(status=1, says="--rebuild D")
 
+    def test_a_table_may_gain_a_flag_and_lose_a_column_at_once(self):
+        self.retain_row_2(COPY + KEEP)
+        self.script(T + dataset("ROWSOURCE T; THIS = T[id]; DELETETYPE[SOFT];"))
+        self.again()
+        self.assert_all("D", "1,false | 2,true | 3,false")
+
     def test_a_list_may_come_and_go(self):
         lists = T + "IMPORT SOURCE L\n"
         self.script(lists + COPY)

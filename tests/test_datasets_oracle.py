@@ -84,7 +84,7 @@ class OracleShapes(EbbTest):
     def test_soft_deletes_under_a_named_flag_with_a_track_set(self):
         imported = "IMPORT SOURCE LOANS DELETETYPE[ SOFT[ISBACK] ] TRACKDELETES[ IN [RETURNED] ]\n"
         self.script(imported + "DEFINE UPDATEABLE DATASET MEMBERS_D FROM MEMBERS END")
-        self.load(LOANS=THREE, status=1, says=["main.hrf:2", "MEMBERS", "import"])
+        self.load(LOANS=THREE, status=1, says=["main.hrf:2", "no table named MEMBERS"])
         self.script(imported + "DEFINE UPDATEABLE DATASET LOANS_D FROM LOANS END")
         self.load(LOANS=THREE)
         self.load(LOANS=WITHOUT_2)

@@ -76,7 +76,8 @@ static void resolve_groups(Shape *shape) {
         }
     }
     shape->aggregates |= dataset->group_by.count > 0;
-    if (!shape->aggregates || shape->groups.count < dataset->group_by.count || problems->errors) {
+    if (!shape->aggregates || shape->groups.count < dataset->group_by.count ||
+        problems->errors > shape->earlier_errors) {
         return;
     }
     EACH(output, shape->outputs) {

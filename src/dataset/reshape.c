@@ -101,6 +101,12 @@ static void note(const Upkeep *upkeep, const char *what, const char *column) {
     summary_note(upkeep->sql.arena, upkeep->entry->summary, "Column %s was %s.", column, what);
 }
 
+static EbbStatus convert(const Upkeep *upkeep, const Column *column, const char *using) {
+    Sql sql = upkeep->sql;
+    sql_bind(&sql, "alter", dialect_retype(sql.arena, sql_fill(&sql, "{table}"), column, using));
+    return sql_run(&sql, "{alter}");
+}
+
 static EbbStatus retype(const Upkeep *upkeep, const Column *stored, const Column *column) {
     Arena *arena = upkeep->sql.arena;
     const Column *known = columns_find(upkeep->table->columns, column->name);
@@ -116,9 +122,7 @@ static EbbStatus retype(const Upkeep *upkeep, const Column *stored, const Column
     upkeep->entry->delta.whole |= !lossless;
     note(upkeep, arena_format(arena, "changed to %s", type_name(arena, column->type)),
          column->name);
-    Sql sql = upkeep->sql;
-    sql_bind(&sql, "alter", dialect_retype(arena, sql_fill(&sql, "{table}"), column, using));
-    return sql_run(&sql, "{alter}");
+    return convert(upkeep, column, using);
 }
 
 static EbbStatus fit_column(const Upkeep *upkeep, Columns stored, const Column *column) {
@@ -131,9 +135,12 @@ static EbbStatus fit_column(const Upkeep *upkeep, Columns stored, const Column *
     }
     const bool flag = names_have(upkeep->full.face.flags, column->name);
     sql_bind(&sql, "column", sql_name(sql.arena, column->name));
-    sql_bind(&sql, "type", flag ? "BOOLEAN DEFAULT FALSE" : dialect_type(sql.arena, column->type));
+    sql_bind(&sql, "type", dialect_type(sql.arena, column->type));
     note(upkeep, "added", column->name);
-    return sql_run(&sql, SQL_ADD_COLUMN);
+    TRY(sql_run(&sql, SQL_ADD_COLUMN));
+    /* A DEFAULT would be filled in by an update, after which the table could not be altered again.
+     */
+    return flag ? convert(upkeep, column, "FALSE") : EBB_OK;
 }
 
 static EbbStatus alter(const Upkeep *upkeep) {

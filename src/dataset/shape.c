@@ -126,7 +126,7 @@ static void check_lists(const Shape *shape) {
 }
 
 void shape_build(Shape *shape) {
-    const size_t errors = shape->problems->errors;
+    shape->earlier_errors = shape->problems->errors;
     shape->face.plan = shape->plan;
     feeds_open(shape);
     mappings_resolve(shape);
@@ -143,7 +143,7 @@ void shape_build(Shape *shape) {
     resolve_default_row(shape);
     describe(shape);
     check_lists(shape);
-    if (shape->problems->errors == errors && !shape->face.open &&
+    if (shape->problems->errors == shape->earlier_errors && !shape->face.open &&
         shape->face.internal.count == shape->outputs.count) {
         problems_add(shape->problems, shape->plan->place,
                      "%s has no column to show. Map one without -INTERNAL or -VARIABLE.",

@@ -64,6 +64,7 @@ typedef struct Shape {
     const Query *query;
     const Face *faces; /* one for each table of the plan */
 
+    size_t earlier_errors; /* how many the problems held before it was built */
     LIST(Feed) feeds;
     const char *where;
     LIST(Output) outputs;
