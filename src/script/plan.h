@@ -81,6 +81,11 @@ typedef struct Match {
 
 typedef LIST(Match) Matches;
 
+/* A header's name `old` stands for the declared column `name`. */
+typedef struct Rename {
+    const char *old, *name;
+} Rename;
+
 /* How a source's files are found and read. Unset strings are NULL. */
 typedef struct Source {
     const char *name;    /* as the delivery knows it */
@@ -89,6 +94,12 @@ typedef struct Source {
     const char *column_prefix; /* COLPREFIX: put before each name in the header */
     Columns declared;          /* prefixed, like every column name in the plan */
     Names systems;
+
+    bool fixed;   /* FIXED: it has the declared columns and no others, and a file may lack some */
+    bool lenient; /* LENIENT: a faulty record is offered with its fault, and fails no run */
+    LIST(Rename) renamed; /* FORMERLY */
+    Names incidental;     /* INCIDENTAL: a change of these alone is no change */
+    Names not_null;       /* NOT NULL: a lenient source counts their blanks */
 } Source;
 
 typedef struct Import {

@@ -49,6 +49,7 @@ typedef struct Batch {
     Warehouse *warehouse;
     Sql sql;         /* with {run} and {now} bound */
     const char *now; /* as in EbbOptions */
+    const char *sender; /* whose rows the run is about, in tables that have a SENDER */
     EbbSummary *summary;
     LIST(BatchTable) tables; /* in the order of Plan.tables */
 } Batch;
