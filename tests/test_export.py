@@ -77,7 +77,7 @@ class Export(EbbTest):
     def test_names_and_formats_are_the_source_s(self):
         self.script("""
             DEFINE SOURCE RAW FILE['in/raw_*.txt']; ENCODING['windows-1252']; DELIMITER[';']; DECIMAL['comma']; END
-            IMPORT SOURCE RAW WITH PRIMARYKEY[x_id] AS T COLPREFIX['x_']
+            IMPORT SOURCE RAW WITH PRIMARYKEY[id] AS T COLPREFIX['x_']
         """)
         content = "id;price;name\n1;1,250;Café\n".encode("cp1252")
         self.load(files={"in/raw_1.txt": content})
