@@ -111,6 +111,9 @@ class Summary(EbbTest):
         reader, writer = os.pipe()
         os.close(reader)
         self.sync("id | 1", stdout=writer, says="The run was applied")
+        for words in (["query", "FROM t"], ["export", "t", "--to", "out"]):
+            self.assertEqual(self.ebb(*words, stdout=writer, status=-signal.SIGPIPE).err, "")
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["t.csv", "warehouse.duckdb"])
         os.close(writer)
 
     def test_closed_streams_do_not_damage_the_warehouse(self):

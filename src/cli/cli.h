@@ -54,9 +54,12 @@ typedef struct Progress {
     double next; /* when it may be drawn again */
 } Progress;
 
-/* From now on, SIGINT and SIGTERM make the operation give up. A second one ends the process. */
+/* From now on, a signal that would end the process makes the operation give up. A second one
+ * does end it. */
 void progress_start(Progress *progress, EbbOptions *options);
 void progress_clear(Progress *progress);
+/* Whether the output went to a pipe whose reader, such as `head`, has had enough. */
+bool progress_reader_gone(void);
 /* If a signal stopped the operation, ends the process with it, so that a calling shell stops too.
  */
 void progress_pass_on_signal(void);

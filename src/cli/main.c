@@ -101,7 +101,9 @@ int main(int count, char **words) {
         status = perform(&call, &error);
     }
     if (status == EBB_FAILED || status == EBB_USAGE) {
-        report_failure(&call, status, &error);
+        if (!progress_reader_gone()) {
+            report_failure(&call, status, &error);
+        }
         progress_pass_on_signal();
     }
     ebb_options_free(call.options);

@@ -72,6 +72,8 @@ void progress_start(Progress *progress, EbbOptions *options) {
     ebb_options_on_progress(options, report, progress);
     catch_once(SIGINT);
     catch_once(SIGTERM);
+    catch_once(SIGHUP);
+    catch_once(SIGPIPE);
 }
 
 void progress_clear(Progress *progress) {
@@ -80,6 +82,10 @@ void progress_clear(Progress *progress) {
         fflush(stderr);
         progress->shown = false;
     }
+}
+
+bool progress_reader_gone(void) {
+    return caught == SIGPIPE;
 }
 
 void progress_pass_on_signal(void) {

@@ -47,6 +47,10 @@ static EbbStatus write_bytes(Output output, const char *bytes, size_t length, Eb
 }
 
 EbbStatus output_text(Output output, const char *text, EbbError *error) {
+    /* This clears a progress display. The work is done, so it is too late to give up. */
+    if (output.options->progress) {
+        output.options->progress(output.options->progress_context, "", -1);
+    }
     return write_bytes(output, text, strlen(text), error);
 }
 

@@ -58,8 +58,8 @@ static const char *samples_sql(Arena *arena, const LoggedRun *run) {
 
 static const char *heading(Arena *arena, const LoggedRun *run, const Table *table) {
     Text text = {.arena = arena};
-    text_addf(&text, "Run %" PRId64 " (%s) was started at %s by %s, and %s.\n", run->run,
-              display_string(arena, run->command), run->at, display_string(arena, run->user),
+    text_addf(&text, "Run %" PRId64 ", %s, by %s: `ebb %s` was %s.\n", run->run, run->at,
+              display_string(arena, run->user), display_string(arena, run->command),
               run->token ? "held by the guard" : "applied");
     if (run->token) {
         text_addf(&text,
@@ -97,7 +97,6 @@ static EbbStatus write_results(Reading *reading, const void *request) {
         return output_query(&sql, results, reading->output, NULL);
     }
     sql_bind_query(&sql, "results", results);
-    TRY(options_progress(reading->options, "", -1, sql.error));
     TRY(output_text(reading->output, heading(sql.arena, run, table), sql.error));
     int64_t rows = 0;
     TRY(output_query(&sql, SQL_SHOWN, reading->output, &rows));

@@ -196,7 +196,6 @@ static EbbStatus write_story(Story *story) {
     }
     const char *prose = as_prose(story);
     TRY(arena_check(story->sql.arena, story->sql.error));
-    TRY(options_progress(options, "", -1, story->sql.error));
     return output_text(output, prose, story->sql.error);
 }
 

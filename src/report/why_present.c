@@ -3,7 +3,7 @@
 #include "report/story.h"
 
 #include "base/text.h"
-
+#include "report/explain.h"
 #include "report/run_log.h"
 #include "report/why_present.sql.h"
 #include "report/words.h"
@@ -166,7 +166,7 @@ static EbbStatus tell_recent_runs(Story *story, Names holders, int64_t verdict_r
 }
 
 static void tell_rules(Story *story) {
-    const Names rules = {0};
+    const Names rules = explain_deletes(story->sql.arena, story->definition);
     EACH(rule, rules) {
         story_tell(story, TOPIC_RULES, "%s", *rule);
     }
