@@ -79,7 +79,7 @@ class Export(EbbTest):
             DEFINE SOURCE RAW FILE['in/raw_*.txt']; ENCODING['windows-1252']; DELIMITER[';']; DECIMAL['comma']; END
             IMPORT SOURCE RAW WITH PRIMARYKEY[id] AS T COLPREFIX['x_']
         """)
-        content = "id;price;name\n1;1,250;Café\n".encode("cp1252")
+        content = 'id;price;name\n1;"1,250";Café\n'.encode("cp1252")
         self.load(files={"in/raw_1.txt": content})
         self.ebb("export", "T", "--to", "out")
         self.assertEqual(self.exported(), {"in/raw_export.txt": content})
@@ -117,6 +117,7 @@ class Export(EbbTest):
         self.script("IMPORT SOURCE T WITH PRIMARYKEY[id]")
         self.load(T="id | 1")
         (self.folder / "out").mkdir()
+        self.ebb("export", "T", "--to", ".", cwd=self.folder / "out", status=1, says="a new folder inside it")
         for folder in ("out/", "new/deep/out"):
             self.ebb("export", "T", "--to", folder)
             self.assertEqual([(self.folder / folder / name).stat().st_mode & 0o777 for name in (".", "T.csv")], [0o700, 0o600])

@@ -137,6 +137,7 @@ class WhyStillHere(ReportTest):
     def test_the_guard(self):
         token = self.hold()
         self.ebb("why", "T", "39", says=["Run 2 would have deleted 20 rows of T", f"--approve {token}"])
+        self.ebb("why", "T", "40", says=["not in the table", "The guard held run 2, so it changed no row"])
         self.again("--approve", token)
         self.assertNotIn("guard held", self.ebb("why", "T", "1").out)
 

@@ -56,6 +56,10 @@ static EbbStatus fail_target(const Draft *draft, EbbError *error) {
                     "folder, or empty this one",
                     draft->target);
     }
+    if (errno == EBUSY) {
+        return FAIL(error, "%s is in use and cannot be replaced whole; name a new folder inside it",
+                    draft->target);
+    }
     return FAIL(error, "cannot make the folder %s: %s", draft->target, strerror(errno));
 }
 
@@ -69,6 +73,12 @@ EbbStatus draft_begin(Draft *draft, Arena *arena, const char *target, EbbError *
         draft->path = path_resolve(arena, draft->target);
     }
     if (!draft->path) {
+        return fail_target(draft, error);
+    }
+    const char *here = path_resolve(arena, ".");
+    if (here &&
+        strcmp(here, draft->path) == 0) { /* the user's shell would be left in the old one */
+        errno = EBUSY;
         return fail_target(draft, error);
     }
     char *pattern =

@@ -131,7 +131,7 @@ static void tell_held(Story *story, const LoggedRun *run) {
     EACH(table, run->tables) {
         deleted += name_equal(table->name, story->table->name) ? table->counts[EBB_DELETED] : 0;
     }
-    if (deleted > 0) {
+    if (deleted > 0 && story->state == ROW_LIVE) {
         story_tell(story, TOPIC_NOW,
                    "Run %" PRId64 " would have deleted %s of %s, %s, but the guard held it. "
                    "--approve %s lets that run through.",
@@ -149,7 +149,7 @@ static EbbStatus tell_recent_runs(Story *story, Names holders, int64_t verdict_r
     sql_bind_text(&sql, "owner", story->table->owner);
     TRY(run_log_read(&sql, SQL_RECENT_RUNS, &log));
     const Import *import = story->definition->import;
-    if (log.count > 0 && import) {
+    if (log.count > 0 && import && story->state == ROW_LIVE) {
         const LoggedRun *load = &log.items[0];
         const Event *last = story_last_change(story);
         const bool by_hand = last && last->run > load->run;
@@ -202,7 +202,7 @@ EbbStatus story_tell_present(Story *story) {
     }
     if (story->state != ROW_LIVE) {
         tell_way_back(story);
-        return EBB_OK;
+        return tell_recent_runs(story, (Names){0}, verdict_run);
     }
     Names holders = {0};
     if (story->definition->import && story->definition->import->source.systems.count > 0) {
