@@ -91,9 +91,9 @@ class Limits(QueryTest):
 
     def test_nothing_else_runs(self):
         before = self.db.read_bytes()
-        for sql in ("DELETE FROM source.t", "SELECT 1; SELECT 2", "COPY t TO 'out.csv'", "ATTACH 'out.duckdb'",
+        for sql in ("DELETE FROM source.t", "DELETE FROM t", "PRAGMA version", "SELECT 1; SELECT 2", "COPY t TO 'out.csv'", "ATTACH 'out.duckdb'",
                     "CREATE TEMP TABLE u AS SELECT 1", "SET threads = 1", "EXPLAIN ANALYZE DELETE FROM source.t", ";"):
-            self.assertEqual(self.ebb("query", sql, status=1).out, "")
+            self.assertEqual(self.ebb("query", sql, status=1, says="exactly one SELECT").out, "")
         self.assertEqual(self.db.read_bytes(), before)
         self.assertEqual(list(self.folder.glob("out*")), [])
 
@@ -103,6 +103,7 @@ class Limits(QueryTest):
 
     def test_mistakes(self):
         self.ebb("query", "SELECT vv FROM t", status=1, says=["vv", "^"])
+        self.ebb("query", "SELECT ?", status=1, says="has a parameter")
         self.ebb("query", "SELECT 1", "--db", "none.duckdb", status=1, says="none.duckdb")
         self.assertFalse((self.folder / "none.duckdb").exists())
 

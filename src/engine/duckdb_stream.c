@@ -7,6 +7,8 @@
 #include "engine/duckdb_engine.h"
 #include "engine/sql.h"
 
+#include <string.h>
+
 struct Stream {
     Engine *engine;
     Columns columns;
@@ -24,27 +26,34 @@ EbbStatus engine_confine(Engine *engine, EbbError *error) {
                           NULL, error);
 }
 
-static EbbStatus describe(Stream *stream, Arena *arena, const char *query, EbbError *error) {
-    Engine *engine = stream->engine;
-    duckdb_extracted_statements statements;
+/* Asking query() gives the right complaint about a DELETE that would not even bind. */
+static bool is_other_statement(const Engine *engine, Arena *arena, const char *query) {
     duckdb_prepared_statement prepared = NULL;
-    const idx_t count = duckdb_extract_statements(engine->connection, query, &statements);
-    const char *mistake = duckdb_extract_statements_error(statements);
-    if (count == 1 && duckdb_prepare_extracted_statement(engine->connection, statements, 0,
-                                                         &prepared) != DuckDBSuccess) {
-        mistake = duckdb_prepare_error(prepared);
+    const char *sql = arena_format(arena, "FROM query(%s)", sql_literal(arena, query));
+    const bool other = duckdb_prepare(engine->connection, sql, &prepared) != DuckDBSuccess &&
+                       strstr(duckdb_prepare_error(prepared), "Expected a single SELECT");
+    duckdb_destroy_prepare(&prepared);
+    return other;
+}
+
+static EbbStatus check_select(const Engine *engine, Arena *arena, const char *query,
+                              EbbError *error) {
+    static const char only_select[] = "a query is read-only, and must be exactly one SELECT";
+    if (is_other_statement(engine, arena, query)) {
+        return FAIL(error, only_select);
     }
+    duckdb_prepared_statement prepared = NULL;
     EbbStatus status = EBB_OK;
-    if (mistake && mistake[0]) {
-        status = FAIL(error, "%s", mistake); /* whole, since it points into the user's own SQL */
-    } else if (count != 1 ||
-               duckdb_prepared_statement_type(prepared) != DUCKDB_STATEMENT_TYPE_SELECT) {
-        status = FAIL(error, "a query is read-only, and must be exactly one SELECT");
+    if (duckdb_prepare(engine->connection, query, &prepared) != DuckDBSuccess) {
+        /* The whole message, since it points into the user's own SQL. */
+        status = FAIL(error, "%s", duckdb_prepare_error(prepared));
+    } else if (duckdb_prepared_statement_type(prepared) != DUCKDB_STATEMENT_TYPE_SELECT) {
+        status = FAIL(error, only_select);
+    } else if (duckdb_nparams(prepared) > 0) {
+        status = FAIL(error, "the query has a parameter, such as ? or $1; write its value instead");
     }
     duckdb_destroy_prepare(&prepared);
-    duckdb_destroy_extracted(&statements);
-    TRY(status);
-    return engine_describe(engine, arena, query, &stream->columns, error);
+    return status;
 }
 
 /* The table function query() accepts the comments and the semicolon that a subquery would not. */
@@ -68,7 +77,8 @@ EbbStatus stream_open(Engine *engine, Arena *arena, const char *query, Stream **
         return FAIL_MEMORY(error);
     }
     it->engine = engine;
-    TRY(describe(it, arena, query, error));
+    TRY(check_select(engine, arena, query, error));
+    TRY(engine_describe(engine, arena, query, &it->columns, error));
     it->cells = arena_alloc(arena, it->columns.count * duckdb_vector_size(), sizeof *it->cells);
     const char *sql = as_text(arena, it->columns, query);
     TRY(arena_check(arena, error));

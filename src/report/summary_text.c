@@ -156,8 +156,7 @@ static void add_notes(Text *text, const EbbSummary *summary) {
 static void add_holds(Text *text, const EbbSummary *summary) {
     Arena *arena = text->arena;
     EACH(hold, summary->holds) {
-        text_addf(text, "\nHeld for %s: %s\n", display_string(arena, hold->table),
-                  display_string(arena, hold->why));
+        text_addf(text, "\n%s\n", display_string(arena, hold->why));
         if (hold->sample.count > 0) {
             text_addf(text, "  Among the keys: %s\n", sample_text(arena, hold->sample, false));
         }

@@ -155,8 +155,8 @@ static EbbStatus tell_recent_runs(Story *story, Names holders, int64_t verdict_r
         const bool by_hand = last && last->run > load->run;
         if (tell_silence(story, load, holders) && import->snapshot && !by_hand &&
             verdict_run != load->run) {
-            story_tell(story, TOPIC_NOW, "The latest snapshot, in run %" PRId64 ", still had it.",
-                       load->run);
+            story_tell(story, TOPIC_NOW,
+                       "The snapshot last applied, in run %" PRId64 ", still had it.", load->run);
         }
     }
     if (log.count > 1) {
