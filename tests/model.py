@@ -37,7 +37,7 @@ class Table:
     rows: dict = field(default_factory=dict)
     bag: list = field(default_factory=list)  # the rows of a source with no key
     graves: dict = field(default_factory=dict)  # deleted keys that have no row
-    ever_deleted: set = field(default_factory=set)  # by a directive
+    ever_deleted: set = field(default_factory=set)  # by a remembered directive
     remembered: dict = field(default_factory=dict)  # key -> its latest directive's time
     restored: dict = field(default_factory=dict)  # key -> (clock, remembered time) at a manual restore
     held: dict = field(default_factory=dict)  # system -> {key: that system's values}
@@ -185,17 +185,11 @@ class Run:
         delivered, stored = self.by_key(source, feed), self.tables[source.name].rows
         for key, lines in delivered.items():
             live_line, live = newest([pair for pair in lines if not source.is_directive(pair[1])], source.lud_of)
-            if live:
-                self.upsert(source, key, live)
-            acting = []
-            for line, order in [pair for pair in lines if source.is_directive(pair[1])]:
-                time, lud = source.time_of(order), live and source.lud_of(live)
-                if live and (line < live_line if time is None or lud is None else before(time, lud)):
-                    self.overtake(source, key, time)
-                elif not self.frozen(source, order, stored.get(key) and stored[key].values):
-                    acting.append((line, order))
-            if acting:
-                self.direct(source, key, acting)
+            accepted = live and self.upsert(source, key, live)
+            orders = [(line, order) for line, order in lines if source.is_directive(order)
+                      and not self.frozen(source, order, stored.get(key) and stored[key].values)]
+            if orders:
+                self.direct(source, key, orders, live_line if accepted else None)
         absent = stored.keys() - delivered.keys()
         return set(delivered), absent if source.snapshot else set()
 
@@ -204,17 +198,20 @@ class Run:
         fate.values, fate.reason, fate.offered = values, None, True
 
     def upsert(self, source, key, row):
+        """Returns whether the row's values were taken."""
         table, lud = self.tables[source.name], source.lud_of(row)
         stored = table.rows.get(key)
         remembered = table.remembered.get(key) if stored is None or stored.reason else None
         if lud is not None and remembered is not None and not before(remembered, lud):
             self.note(source.name, key, "ignored", "outdated")
-            return
+            return False
         outdated = stored and before(lud, source.lud_of(stored.values))
         if outdated:
             self.note(source.name, key, "ignored", "outdated")
-        if not self.frozen(source, row, stored and stored.values):
-            self.offer(source, key, stored.values if outdated else row)
+        if self.frozen(source, row, stored and stored.values):
+            return False
+        self.offer(source, key, stored.values if outdated else row)
+        return not outdated
 
     def overruled(self, source, key, time):
         """Whether a manual restore came after the directive."""
@@ -225,44 +222,48 @@ class Run:
             return before(time, clock)
         return remembered is not None and time <= remembered
 
-    def overtake(self, source, key, time):
-        """A directive that a later live row of the same delivery makes pointless."""
-        table = self.tables[source.name]
-        stored = table.rows.get(key)
-        if stored is None and key not in table.ever_deleted:
-            self.note(source.name, key, "ignored", "unmatched")
-        elif stored and stored.reason is None and before(time, source.lud_of(stored.values)):
-            self.note(source.name, key, "ignored", "outdated")
-
-    def direct(self, source, key, lines):
-        """Rules on each directive by itself. The earliest that applies deletes; the latest is remembered."""
+    def direct(self, source, key, orders, live_line):
+        """Rules on each directive by itself. `live_line` is where the key's accepted live row stood."""
         table, fate = self.tables[source.name], self.fates[source.name].get(key)
-        lud = fate and source.lud_of(fate.values)
-        was_live = fate and (fate.offered or fate.before.reason is None)
-        applying = []
-        for _, order in lines:
-            time = source.time_of(order)
+        stored, lud = table.rows.get(key), fate and source.lud_of(fate.values)
+        standing = fate and (fate.offered or stored.reason is None)
+        applying, patches = [], []
+        for line, order in orders:
+            time, fields_old = source.time_of(order), before(source.lud_of(order), lud)
+            last = live_line is None or (line > live_line if time is None or lud is None else not before(time, lud))
             stale = before(time, lud) or self.overruled(source, key, time)
-            if fate is None and key not in table.ever_deleted:
-                self.note(source.name, key, "ignored", "unmatched")
-            if was_live and (stale or before(source.lud_of(order), lud)):
+            if stored is None and not (fate and last):
+                if key not in table.ever_deleted:
+                    self.note(source.name, key, "ignored", "unmatched")
+            elif not last:
+                if stored.reason is None and before(time, source.lud_of(stored.values)):
+                    self.note(source.name, key, "ignored", "outdated")
+            elif standing and (stale or fields_old):
                 self.note(source.name, key, "ignored", "outdated")
-            if not (was_live and stale):
-                applying.append(time)
-        latest = newest(lines, source.time_of)[1]
-        if fate and not before(source.lud_of(latest), lud):
-            fate.values = {**fate.values, **{column: value for column, value in latest.items()
+            if last and not stale:
+                applying.append((time is None, time or 0, line, order))
+            if fate and not fields_old and (last or before(lud, source.lud_of(order))):
+                patches.append((source.lud_of(order) is None, source.lud_of(order) or 0, time or 0, line, order))
+        for *_, order in sorted(patches):
+            fate.values = {**fate.values, **{column: value for column, value in order.items()
                                              if value is not None and column != "gone"}}
-        if not applying:
-            return
-        times = sorted(time for time in applying if time is not None)
+        if applying:
+            self.obey(source, key, [order for *_, order in sorted(applying)])
+
+    def obey(self, source, key, orders):
+        """The earliest directive deletes, and the latest is remembered."""
+        table, fate = self.tables[source.name], self.fates[source.name].get(key)
+        times = [time for time in map(source.time_of, orders) if time is not None]
         effective = frozenset([moment(times[0]) if times and isinstance(times[0], datetime.date) else self.now])
         if fate:
             fate.reason, fate.times = "directive", effective
         elif times and key not in table.graves:
-            table.graves[key] = Row(latest, "directive", effective)
-        if times and not before(times[-1], table.remembered.get(key)):
-            table.remembered[key] = times[-1]
+            table.graves[key] = Row(orders[0], "directive", effective)
+        if times:
+            table.remembered[key] = max(times[-1], table.remembered.get(key, times[-1]))
+            table.restored.pop(key, None)
+        if times and fate:
+            table.ever_deleted.add(key)
 
     def weigh_systems(self, source, feeds):
         table, present, silent = self.tables[source.name], set(), False
@@ -388,8 +389,6 @@ class Run:
 
         times = fate.times | old.times if old and old.reason else fate.times
         row = Row(fate.values, fate.reason, times if fate.reason else frozenset())
-        if fate.reason == "directive":
-            table.ever_deleted.add(key)
         if fate.reason and not source.soft:
             if key in table.graves:
                 row.times |= table.graves[key].times

@@ -31,7 +31,7 @@ class Style:
         self.delimiter = rng.choice(",,,,;\t|")
         self.newline = rng.choice(["\n", "\n", "\r\n"])
         self.quoting = rng.choice(["needed", "needed", "all", "some", "lax"])
-        self.decimals = rng.choice(["", ".2f", ".3f"])
+        self.decimals = rng.choice(["", ".2f", ".4f"])
         self.separator = rng.choice(" T")
         self.upper, self.mark, self.last_newline = (rng.random() < chance for chance in (0.2, 0.15, 0.8))
         self.parts = rng.choice([1, 1, 1, 2, 3])
