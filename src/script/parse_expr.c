@@ -47,11 +47,12 @@ static const Expr *parse_parameter_use(Parser *parser) {
 
 static const Expr *parse_case(Parser *parser) {
     Expr expr = {.kind = EXPR_CASE, .place = parser_next(parser)->place};
-    const Expr *subject = parser_sees(parser, "WHEN") ? NULL : parse_operand(parser);
+    const bool compares = !parser_sees(parser, "WHEN");
+    const Expr *subject = compares ? parse_operand(parser) : NULL;
     parser_expect(parser, "WHEN");
     do {
         const Expr *test = parse_operand(parser);
-        test = subject ? node_operator(parser, test->place, "=", subject, test) : test;
+        test = compares ? node_operator(parser, test->place, "=", subject, test) : test;
         parser_expect(parser, "THEN");
         const Expr *value = parse_operand(parser);
         LIST_ADD(parser->arena, &expr.arguments, test);

@@ -47,9 +47,11 @@ static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
     static const char *const marks[] = {"comma", "point", NULL};
     static const char *const orders[] = {"dmy", "mdy", "ymd", NULL};
     Source *source = &metadata->source;
+    NameList marked = {0};
     switch (clause) {
     case COLUMNS:
-        source->declared = parse_columns(parser, &metadata->key);
+        source->declared = parse_columns(parser, &marked);
+        metadata->key = metadata->key.count ? metadata->key : marked;
         break;
     case KEY:
         metadata->key = parse_names(parser, "a column's name");

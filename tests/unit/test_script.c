@@ -50,6 +50,8 @@ static void spellings_of_one_thing_have_one_definition(void **state) {
          "\xEF\xBB\xBFimport updateable source t // why\r\n with lud [AT] /* */ primarykey[ID]\r\n"
          "trackdeletes deletetype[hard] required maxdeletes[5 percent];;"},
         {KEYED "LUD[at]", "IMPORT SOURCE T DEFINE SOURCE T PRIMARYKEY[id]; INCREMENTALKEY[at] END"},
+        {"DEFINE SOURCE T COLUMNS[a INT PRIMARYKEY] PRIMARYKEY[b] END IMPORT SOURCE T",
+         "DEFINE SOURCE T PRIMARYKEY[b] COLUMNS[a INT PRIMARYKEY] END IMPORT SOURCE T"},
         {KEYED, "DEFINE SOURCE T INCREMENTALKEY[at] END " KEYED "LUD[null]"},
         {KEYED "TRACKDELETES", "IMPORT VERSIONED SOURCE T PRIMARYKEY[id] LUD[at]"},
         {KEYED "TRACKDELETES IN [S]", KEYED "TRACKDELETES[ IN [S] ]"},
