@@ -82,6 +82,16 @@ class Explaining(CheckTest):
             for phrase in phrases:
                 self.assertIn(phrase, said[table])
 
+    def test_the_guard_is_named_only_where_it_watches(self):
+        self.script("""
+            IMPORT SOURCE [LIST, LOG]
+            IMPORT SOURCE P PRIMARYKEY[id] THEN DELETE LIST[id] MATCHING [id]
+            IMPORT SOURCE HARD PRIMARYKEY[id] PARENT[P[id] MATCHING [p]]
+            IMPORT SOURCE SOFT PRIMARYKEY[id] PARENT[P[id] MATCHING [p]] DELETETYPE[SOFT]
+            DEFINE DATASET D FROM P END""")
+        self.assertEqual([table for table, said in self.explanation().items() if "held" in said],
+                         ["LOG", "P", "HARD"])
+
     def test_names_stay_text(self):
         self.script('IMPORT SOURCE `a"]<b>\x1b[2J` DEFINE DATASET `end` FROM `a"]<b>\x1b[2J` END')
         self.assertNotIn("\x1b", self.check().text)

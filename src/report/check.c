@@ -127,7 +127,7 @@ static void add_explanation(Text *text, const Check *check) {
     add_problems(text, &check->problems, false);
     EACH(table, check->plan.tables) {
         text_add(text, text->length ? "\n" : "");
-        explain_table(text, *table);
+        explain_table(text, &check->plan, *table);
     }
     text_addf(text, "\nNo errors in %s.\n",
               text_count(check->arena, (int64_t)check->plan.tables.count, "table"));

@@ -141,14 +141,13 @@ static void say_gates(Rules *rules, const PlanTable *table) {
     }
 }
 
-static bool can_lose_rows(const PlanTable *table) {
-    const Import *import = table->import;
-    return !table->key.count || import->deletes_absent || table->lists.count || import->scope ||
-           import->deleted_at.text || import->deleted_if || import->parents.count;
+static bool has_own_evidence(const Import *import) {
+    return import->deletes_absent || import->scope || import->deleted_at.text || import->deleted_if;
 }
 
 static void explain_source(Rules *rules, const PlanTable *table) {
-    const bool loses = can_lose_rows(table);
+    const bool loses = !table->key.count || table->lists.count || table->import->parents.count ||
+                       has_own_evidence(table->import);
     if (!loses) {
         say(rules, "kept", "Nothing deletes its rows.%s",
             table->import->track_set ? "" : " One that the source drops stays here.");
@@ -159,9 +158,6 @@ static void explain_source(Rules *rules, const PlanTable *table) {
     }
     if (loses) {
         say_effect(rules, table);
-    }
-    if (loses || table->import->track_set) {
-        say_guard(rules, table, !table->key.count ? "shrink it by" : loses ? "delete" : "note");
     }
 }
 
@@ -220,9 +216,6 @@ static void explain_dataset(Rules *rules, const PlanTable *table) {
     if (table->lists.count || (query && query->kind != QUERY_INLINE)) {
         say_effect(rules, table);
     }
-    if (table->lists.count || table->max_deletes.kind != LIMIT_DEFAULT) {
-        say_guard(rules, table, "delete");
-    }
 }
 
 const char *explain_kind(Arena *arena, const PlanTable *table) {
@@ -234,6 +227,22 @@ const char *explain_kind(Arena *arena, const PlanTable *table) {
                             kinds[table->dataset->kind]);
     }
     return table->import ? "source" : "track set";
+}
+
+/* The guard weighs neither propagated deletions nor soft cascades, which can be undone, nor a
+ * delete list that gets shorter. */
+static void explain_guard(Rules *rules, const Plan *plan, const PlanTable *table) {
+    const Import *import = table->import;
+    if (import && !table->key.count) {
+        if (!plan_uses_as_list(plan, table)) {
+            say_guard(rules, table, "shrink the table by");
+        }
+    } else if (table->lists.count ||
+               (import && (has_own_evidence(import) || (import->parents.count && !table->flag)))) {
+        say_guard(rules, table, "delete");
+    } else if (import && import->track_set) {
+        say_guard(rules, table, "note the absence of");
+    }
 }
 
 static Rules rules_of(Arena *arena, const PlanTable *table) {
@@ -253,8 +262,7 @@ Names explain_deletes(Arena *arena, const PlanTable *table) {
     const Rules rules = rules_of(arena, table);
     Names sentences = {0};
     for (size_t i = 0; i < rules.labels.count && i < rules.sentences.count; i++) {
-        if (!name_equal(rules.labels.items[i], "effect") &&
-            !name_equal(rules.labels.items[i], "guard")) {
+        if (!name_equal(rules.labels.items[i], "effect")) {
             LIST_ADD(arena, &sentences, rules.sentences.items[i]);
         }
     }
@@ -276,13 +284,14 @@ static void add_folded(Text *text, const char *label, const char *sentence) {
     }
 }
 
-void explain_table(Text *text, const PlanTable *table) {
+void explain_table(Text *text, const Plan *plan, const PlanTable *table) {
     Arena *arena = text->arena;
     const char *heading =
         arena_format(arena, "%s (%s%s%s)", table->name, explain_kind(arena, table),
                      table->key.count ? ", key " : "", listed(arena, table->key));
     text_addf(text, "%s\n", display_string(arena, heading));
-    const Rules rules = rules_of(arena, table);
+    Rules rules = rules_of(arena, table);
+    explain_guard(&rules, plan, table);
     for (size_t i = 0; i < rules.labels.count && i < rules.sentences.count; i++) {
         add_folded(text, rules.labels.items[i], rules.sentences.items[i]);
     }

@@ -5,7 +5,7 @@
 #include "script/plan.h"
 
 /* A heading, then what can delete the table's rows, what spares them, and the effect. */
-void explain_table(Text *text, const PlanTable *table);
+void explain_table(Text *text, const Plan *plan, const PlanTable *table);
 
 /* Only the sentences on what can delete or spare rows. Control characters are left as they are. */
 Names explain_deletes(Arena *arena, const PlanTable *table);

@@ -176,6 +176,12 @@ void draft_check_dataset(Parser *parser, Draft *draft) {
         check_mapped_names(parser, dataset->incremental, &(NameList){0});
     }
     check_refresh(parser, draft);
+    const Name *limit = name_list_find(draft->clauses, "MAXDELETES");
+    if (limit && !draft->table.lists.count) {
+        problems_warn(parser->problems, limit->place,
+                      "this has no effect: in a dataset the guard counts only what DELETESOURCE "
+                      "deletes. Put the limit on the import");
+    }
     if (dataset->kind == DATASET_UPDATEABLE) {
         dataset->no_propagation =
             parser->no_propagation_at_all || name_list_find(draft->clauses, "DISABLE");

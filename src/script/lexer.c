@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "script/bounds.h"
+#include "script/problems.h"
 
 #include <string.h>
 
@@ -14,6 +15,7 @@ typedef struct Lexer {
     const ScriptFile *file;
     const char *at;
     Tokens tokens;
+    size_t errors;
 } Lexer;
 
 /* The character at `text` and its length in bytes, which is 0 if it is malformed. */
@@ -99,6 +101,7 @@ static void take(Lexer *lexer, TokenKind kind, size_t length, const char *text) 
     const Place place = {lexer->file, (size_t)(lexer->at - lexer->file->text), length};
     LIST_ADD(lexer->arena, &lexer->tokens, (Token){kind, text, place});
     lexer->at += length;
+    lexer->errors += kind == TOKEN_ERROR;
 }
 
 /* Strings end on their line, so that a missing quote is reported where it is missing. Novulo's
@@ -228,7 +231,7 @@ Tokens lexer_read(Arena *arena, const ScriptFile *file) {
         lexer.at += valid;
         take(&lexer, TOKEN_ERROR, 1, "this is not UTF-8 text; save the script as UTF-8");
     } else {
-        while (*lexer.at && !arena->failed) {
+        while (*lexer.at && lexer.errors < PROBLEMS_KEPT && !arena->failed) {
             read_token(&lexer);
         }
     }

@@ -254,7 +254,8 @@ Exprs parse_operands(Parser *parser) {
     do {
         const Expr *value = parse_operand(parser);
         LIST_ADD(parser->arena, &values, value);
-    } while (parser_accept(parser, ","));
+    } while (parser_accept(parser, ",") &&
+             parser_has_room(parser, values.count, MAX_EXPR_TERMS, "terms in an expression"));
     return values;
 }
 

@@ -53,6 +53,17 @@ bool expr_reads_clock(const Expr *expr) {
     return expr_any(expr, is_clock, NULL);
 }
 
+bool plan_uses_as_list(const Plan *plan, const PlanTable *table) {
+    EACH(user, plan->tables) {
+        EACH(list, (*user)->lists) {
+            if (list->table == table) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* A link that the search has followed, and the position of the step that led to it. */
 typedef struct Step {
     const Match *link;

@@ -235,5 +235,8 @@ bool expr_reads_clock(const Expr *expr);
 /* As a script would write it, for people to read. Control characters are left as they are. */
 const char *expr_spell(Arena *arena, const Expr *expr);
 
+/* Whether some table has `table` as a delete list. */
+bool plan_uses_as_list(const Plan *plan, const PlanTable *table);
+
 /* The shortest chain of PARENT links from `table` up to `ancestor`. Empty if there is none. */
 Matches plan_path_to_ancestor(Arena *arena, const PlanTable *table, const PlanTable *ancestor);

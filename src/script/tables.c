@@ -48,7 +48,9 @@ static const char *advice_for_unknown(Parser *parser, Origin origin, const char 
         if (table->import && name_equal(table->import->source.name, name)) {
             return arena_format(arena, " That source is imported as %s.", table->name);
         }
-        if (origin == ORIGIN_ANY || (origin == ORIGIN_LOCAL) == (table->kind == TABLE_DATASET)) {
+        const bool is_dataset = table->kind == TABLE_DATASET;
+        if ((origin == ORIGIN_ANY || (origin == ORIGIN_LOCAL) == is_dataset) &&
+            !(is_dataset && name_equal(table->name, parser->defining))) {
             LIST_ADD(arena, &known, table->name);
         }
     }
@@ -56,7 +58,7 @@ static const char *advice_for_unknown(Parser *parser, Origin origin, const char 
         LIST_ADD(arena, &known, *alias);
     }
     const char *suggestion = names_suggest(arena, known, name);
-    if (*suggestion) {
+    if (*suggestion && !names_have(parser->metadata.names, name)) {
         return suggestion;
     }
     return origin == ORIGIN_LOCAL
@@ -85,7 +87,9 @@ const PlanTable *parser_find_table(Parser *parser, Origin origin, Name name) {
         problems_add(parser->problems, name.place, "%s is a %s, but a %s is needed here", name.text,
                      dataset ? "dataset" : "source", kinds[origin]);
     } else if (name_equal(name.text, parser->defining)) {
-        problems_add(parser->problems, name.place, "%s cannot read itself", name.text);
+        problems_add(parser->problems, name.place,
+                     "%s cannot read itself. To read a source of that name, import it first",
+                     name.text);
     } else {
         problems_add(parser->problems, name.place, "there is no %s named %s.%s", kinds[origin],
                      name.text, advice_for_unknown(parser, origin, name.text));

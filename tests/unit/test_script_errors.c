@@ -48,6 +48,7 @@ static void each_mistake_gives_one_error(void **state) {
         {T "DELETEEXPRESSION['this.a.equal(1)']", ":1:57: expected in([...]) or equals"},
         {"IMPORT SOURCE ORDERS DEFINE DATASET D FROM ODRERS END", "Did you mean ORDERS?"},
         {T "AS U DEFINE DATASET D FROM T END", "imported as U"},
+        {"DEFINE DATASET MEMBERS_D FROM MEMBERS END", "Add IMPORT SOURCE MEMBERS"},
         {D "FROM D END", "cannot read itself"},
         {D "FROM T", "expected END"},
         {D "END", "no rows to read"},
@@ -135,6 +136,7 @@ static void doubtful_scripts_get_a_warning(void **state) {
     const char *const cases[][2] = {
         {D "FROM T REFRESH ON DELETES IN [T] END", "new and changed rows of T do not reach"},
         {PT "DEFINE VERSIONED DATASET D FROM T REFRESH ON UPSERTS IN [T] END", "no effect"},
+        {D "FROM T MAXDELETES[5] END", "Put the limit on the import"},
         {PT "TRACKDELETES DELETEWHERE(p IN DELIVERED(P.id))", "limits nothing"},
         {D "SCHEMA [a INT PRIMARYKEY, b INT PRIMARYKEY] FROM T[a] END", "does not map b"},
     };
