@@ -159,7 +159,8 @@ class Run:
                 table.files[system] = feed.files
         present, absent = (self.weigh_systems if source.systems else self.weigh_feed)(source, feeds)
         fates = self.fates[source.name]
-        absent = {key for key in absent if not self.spared(source, fates[key])}
+        absent = {key for key in absent
+                  if fates[key].before.reason in (None, "cascade") and not self.spared(source, fates[key])}
         if source.track_set:
             self.track(source, present, absent)
         for key in absent if source.deletes_absent else ():
