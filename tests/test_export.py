@@ -62,6 +62,15 @@ class Export(EbbTest):
         self.assertEqual(written, {"NODE.csv": sorted(chosen),
                                    "LEAF.csv": [n for n, parents in leaves.items() if chosen & set(parents)]})
 
+    def test_tables_that_are_each_other_s_parents(self):
+        self.script("""
+            IMPORT SOURCE A WITH PRIMARYKEY[id] PARENT[B[id] MATCHING [b]]
+            IMPORT SOURCE B WITH PRIMARYKEY[id] PARENT[A[id] MATCHING [a]]
+        """)
+        self.load(A="id,b | 1,20 | 2,10 | 3,30", B="id,a | 10,1 | 20,2 | 30,3")
+        self.ebb("export", "A", "--where", "id = 1", "--with-children", "--to", "out")
+        self.assertEqual(self.exported(), {"A.csv": b"id,b\n1,20\n2,10\n", "B.csv": b"id,a\n10,1\n20,2\n"})
+
     def test_only_live_rows_and_a_header_where_there_is_no_child(self):
         self.script("""
             IMPORT SOURCE A DELETETYPE[SOFT] WITH PRIMARYKEY[id] TRACKDELETES

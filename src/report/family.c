@@ -84,8 +84,9 @@ static EbbStatus follow(const Member *parent, Member *child, const Match *link) 
     int64_t added = 0;
     sql_bind(&sql, "link", expr_match(&problems, link, &theirs, &ours));
     sql_bind(&sql, "parents", sql_fill(&parent->sql, "{rows}"));
+    sql_bind_names(&sql, "theirs", name_list_texts(sql.arena, link->theirs));
     TRY(problems_check(&problems, sql.error));
-    TRY(sql_write(&sql, SQL_FOLLOW, &added));
+    TRY(sql_write(&sql, parent == child ? SQL_FOLLOW_OWN : SQL_FOLLOW, &added));
     child->grew |= added > 0;
     return EBB_OK;
 }
