@@ -42,6 +42,6 @@ EbbStatus admit_offers(Load *load) {
         TRY(load_add(load, &load->verdicts, SQL_FROZEN_VERDICTS, &frozen));
     }
     load->summary->spared += frozen;
-    sql_bind_query(sql, "offers", SQL_ACCEPTED);
+    sql_bind_template(sql, "offers", "{holder!offers,refused}");
     return EBB_OK;
 }

@@ -38,6 +38,3 @@ FROM {refused} r WHERE _ebb_refusal = 'outdated'
 SELECT {key#r} AS key, 'frozen' AS verdict, 'window' AS reason, CAST(NULL AS VARCHAR) AS evidence,
        {delivery} AS cause
 FROM {refused} r WHERE _ebb_refusal = 'frozen'
-
--- name: SQL_ACCEPTED
-SELECT * FROM {offers} t WHERE NOT EXISTS (SELECT 1 FROM {refused} r WHERE {holder=r,t})

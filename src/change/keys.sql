@@ -9,8 +9,7 @@ WHERE {key|s.@ IS NULL| OR } ORDER BY s._ebb_file, s._ebb_line LIMIT 1
 -- name: SQL_REPEATED
 SELECT s.*, row_number() OVER (PARTITION BY {holder} ORDER BY _ebb_file, _ebb_line) AS _ebb_turn
 FROM {offers} s
-WHERE EXISTS (SELECT 1 FROM (SELECT {holder} FROM {offers} o GROUP BY {holder} HAVING count(*) > 1) r
-              WHERE {holder=r,s})
+WHERE ({holder}) IN (SELECT {holder} FROM {offers} o GROUP BY {holder} HAVING count(*) > 1)
 
 -- name: SQL_DIFFERING
 SELECT {key#a}, fa._ebb_name, a._ebb_line, fb._ebb_name, b._ebb_line

@@ -142,7 +142,7 @@ EbbStatus load_bring(Load *load, const char *rows, int64_t *added) {
     }
     if (load->changes.rows) {
         TRY(sql_run(&load->sql, SQL_MARK_RETURNING));
-        sql_bind_query(&load->sql, "brought", SQL_NOT_YET_CHANGED);
+        sql_bind_template(&load->sql, "brought", "{key!brought,changes}");
     }
     return load_add(load, &load->changes, SQL_STORED_AS_CHANGES, NULL);
 }

@@ -5,7 +5,7 @@
 --   {held}         wide    those, and the rows of outranked systems
 --   {staged}       wide    the delivered records that were not recognised
 --   {unseen}       narrow  held rows that were not recognised in the delivery
---   {met}          narrow  held rows with a staged key
+--   {met}          narrow  held rows with a staged key, and perhaps others
 --   {delivered}    wide    every row of the delivery, recognised or not
 --   {undelivered}  narrow  held rows that the delivery lacks
 --   {changes}      wide    for each key touched, the row as it will be unless it is deleted
@@ -55,9 +55,6 @@ MERGE INTO {changes} c USING {brought} b ON {key=c,b}
 WHEN MATCHED AND c._ebb_back IS NULL THEN UPDATE SET
     _ebb_back = b._ebb_back, _ebb_parent_table = b._ebb_parent_table,
     _ebb_parent_key = b._ebb_parent_key
-
--- name: SQL_NOT_YET_CHANGED
-SELECT * FROM {brought} b WHERE NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key=c,b})
 
 -- name: SQL_NOTHING_BROUGHT
 SELECT {key|@,| } NULL AS _ebb_back, NULL AS _ebb_parent_table, NULL AS _ebb_parent_key

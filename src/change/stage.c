@@ -97,15 +97,15 @@ static EbbStatus load_first(Load *load) {
     if (troubled == 0) {
         return EBB_OK;
     }
-    TRY(snapshot_recall(load->snapshot, sql, sql_fill(sql, SQL_TROUBLED_PRINTS)));
+    TRY(sql_keep(sql, "troubled", SQL_TROUBLED_ROWS, NULL));
+    TRY(snapshot_recall(load->snapshot, sql, "SELECT _ebb_print FROM {troubled}"));
     TRY(sql_write(sql, SQL_UNLOAD_TROUBLED, &unloaded));
     load->loaded -= unloaded;
     return stage_pending(load);
 }
 
 static EbbStatus recall_claimed(Load *load) {
-    const char *prints = sql_fill(&load->sql, SQL_CLAIMED_AMONG_MET);
-    TRY(snapshot_recall(load->snapshot, &load->sql, prints));
+    TRY(snapshot_recall(load->snapshot, &load->sql, SQL_CLAIMED_AMONG_MET));
     load->summary->parsed += snapshot_pending(load->snapshot);
     return stage_pending(load);
 }
@@ -127,12 +127,15 @@ static EbbStatus meet(Load *load) {
         sql_bind_template(sql, "touched", "{staged}");
         return sql_keep(sql, "met", SQL_MET, NULL);
     }
-    sql_bind_query(sql, "touched", SQL_STRANGERS);
+    /* Most staged keys are among the unseen rows. Only the others are looked for in the table. */
+    sql_bind_template(sql, "touched", "{key!staged,unseen}");
     TRY(sql_keep(sql, "met", SQL_MET, &met));
     if (met) {
         TRY(recall_claimed(load));
     }
-    return sql_run(sql, SQL_MET_AMONG_UNSEEN);
+    sql_bind_template(sql, "met",
+                      met ? "(SELECT * FROM {met} UNION ALL SELECT * FROM {unseen})" : "{unseen}");
+    return EBB_OK;
 }
 
 EbbStatus stage_records(Load *load) {
@@ -154,7 +157,8 @@ EbbStatus stage_records(Load *load) {
         TRY(meet(load));
     }
     sql_bind_bool(sql, "claiming", load->claiming || load->fresh);
-    sql_bind_query(sql, "undelivered", SQL_UNDELIVERED);
+    sql_bind_template(sql, "undelivered", "{key!unseen,staged}");
+    sql_bind_query(sql, "recognised", SQL_RECOGNISED);
     sql_bind_query(sql, "delivered", SQL_DELIVERED);
     return EBB_OK;
 }

@@ -10,9 +10,8 @@ WHERE CASE WHEN t._ebb_dead AND t._ebb_reason = 'cascade' THEN {speaks} OR t._eb
            ELSE FALSE END
 
 -- name: SQL_UNSEEN_AGAIN
-SELECT {fields} FROM {held} t
-WHERE EXISTS (SELECT 1 FROM {unseen} u
-              WHERE {key|t.@ = u.@| AND |t._ebb_row = u._ebb_row} AND {system~t,u})
+SELECT {fields} FROM {held} t JOIN {unseen} u
+ON {key|t.@ = u.@| AND |t._ebb_row = u._ebb_row} AND {system~t,u}
 
 -- name: SQL_CLAIM_FILTERED
 DELETE FROM ebb.filtered t WHERE CASE WHEN table_id = {table_id} THEN NOT {claim} ELSE FALSE END
@@ -32,36 +31,25 @@ SELECT {columns}, _ebb_print, _ebb_digest, {run} {flag|, FALSE} {system|, @} FRO
 SELECT {key} FROM {table} t GROUP BY {key}
 HAVING count(*) > 1 OR {key|@ IS NULL| OR } OR bool_or({is_directive})
 
--- name: SQL_TROUBLED_PRINTS
-SELECT _ebb_print FROM {table} t WHERE EXISTS (SELECT 1 FROM {troubled} x WHERE {key~t,x})
+-- name: SQL_TROUBLED_ROWS
+SELECT t._ebb_print, {row} AS _ebb_row FROM {table} t JOIN {troubled} x ON {key~t,x}
 
 -- name: SQL_UNLOAD_TROUBLED
-DELETE FROM {table} t WHERE EXISTS (SELECT 1 FROM {troubled} x WHERE {key~t,x})
+DELETE FROM {table} t WHERE {row} IN (SELECT _ebb_row FROM {troubled})
 
 -- name: SQL_MET
-SELECT {fields} FROM {held} t WHERE EXISTS (SELECT 1 FROM {touched} s WHERE {key=t,s})
+SELECT {fields} FROM {key&held,touched} t
 
 -- name: SQL_STAGED_OR_UNSEEN
 SELECT {key} FROM {staged} UNION ALL SELECT {key} FROM {unseen}
 
--- Most staged keys are among the unseen rows. Only the others are looked for in the table.
-
--- name: SQL_STRANGERS
-SELECT {key} FROM {staged} s WHERE NOT EXISTS (SELECT 1 FROM {unseen} u WHERE {key=u,s})
-
--- name: SQL_MET_AMONG_UNSEEN
-INSERT INTO {met}
-SELECT * FROM {unseen} u WHERE EXISTS (SELECT 1 FROM {staged} s WHERE {key=u,s})
-
 -- name: SQL_CLAIMED_AMONG_MET
 SELECT _ebb_print FROM {met} t WHERE NOT _ebb_dead AND {speaks}
 
--- name: SQL_UNDELIVERED
-SELECT * FROM {unseen} u WHERE NOT EXISTS (SELECT 1 FROM {staged} s WHERE {key=u,s})
+-- name: SQL_RECOGNISED
+SELECT * FROM {held} t WHERE {claiming} AND NOT _ebb_dead AND {speaks}
 
 -- name: SQL_DELIVERED
 SELECT {columns}, _ebb_system FROM {staged}
 UNION ALL
-SELECT {columns}, _ebb_system FROM {held} t
-WHERE {claiming} AND NOT _ebb_dead AND {speaks}
-  AND NOT EXISTS (SELECT 1 FROM {unseen} u WHERE {holder=u,t})
+SELECT {columns}, _ebb_system FROM {holder!recognised,unseen} t

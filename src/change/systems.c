@@ -44,11 +44,17 @@ EbbStatus systems_merge(Load *load) {
 }
 
 EbbStatus systems_apply(const Load *load) {
+    Sql sql = load->sql;
+    int64_t released = 0;
     if (load->merged) {
-        TRY(sql_run(&load->sql, SQL_REPLACE_SHADOW));
+        TRY(sql_run(&sql, SQL_REPLACE_SHADOW));
     }
     if (load->merged && load->import->snapshot) {
-        TRY(sql_run(&load->sql, SQL_RELEASE));
+        sql_bind_query(&sql, "removed", "SELECT * FROM {outcome} o WHERE _ebb_remove");
+        TRY(sql_keep(&sql, "released", SQL_RELEASED, &released));
     }
-    return sql_run(&load->sql, load->table->flag ? SQL_FLAG_SHADOW : SQL_BURY_SHADOW);
+    if (released) {
+        TRY(sql_run(&sql, SQL_RELEASE));
+    }
+    return sql_run(&sql, load->table->flag ? SQL_FLAG_SHADOW : SQL_BURY_SHADOW);
 }

@@ -7,11 +7,9 @@ SELECT c.*, row_number() OVER (PARTITION BY {key} ORDER BY {rank}) AS _ebb_rank,
 FROM (SELECT {holder}, 'offer' AS _ebb_from, FALSE AS _ebb_dead FROM {offers} o
       UNION ALL
       SELECT {holder}, CASE WHEN _ebb_row IS NULL THEN 'shadow' ELSE 'table' END, _ebb_dead
-      FROM {met} t
+      FROM {holder!met,offers} t
       WHERE _ebb_system IS NOT NULL
-        AND NOT EXISTS (SELECT 1 FROM {offers} o WHERE {holder=o,t})
-        AND (NOT {snapshot} OR NOT {speaks}
-             OR EXISTS (SELECT 1 FROM {staged} s WHERE {holder=s,t}))) c
+        AND (NOT {snapshot} OR NOT {speaks} OR ({holder}) IN (SELECT {holder} FROM {staged}))) c
 
 -- The table's own row is fetched only if it has to move, or may return.
 
@@ -31,31 +29,30 @@ SELECT {columns|t.@}, t._ebb_print, t._ebb_digest, t._ebb_system, NULL, NULL,
 FROM {stored} t JOIN {moving} c ON {holder=c,t} AND c._ebb_from = {from}
 
 -- name: SQL_UNHELD
-SELECT * FROM {met} t
-WHERE _ebb_row IS NOT NULL AND NOT EXISTS (SELECT 1 FROM {claims} c WHERE {key=c,t})
+SELECT * FROM {key!met,claims} t WHERE _ebb_row IS NOT NULL
 
 -- name: SQL_KEPT_BY_SILENCE
 SELECT {key#t} AS key, 'spared' AS verdict, 'silent' AS reason, 'absent' AS evidence,
        t._ebb_system AS cause
-FROM {claims} t
+FROM {key&claims,undelivered} t
 WHERE _ebb_rank = 1 AND NOT _ebb_offered AND NOT _ebb_dead AND NOT {speaks}
-  AND EXISTS (SELECT 1 FROM {undelivered} u WHERE {key=u,t})
 
 -- name: SQL_REPLACE_SHADOW
-DELETE FROM {shadow} t WHERE EXISTS (SELECT 1 FROM {met} m WHERE {key=m,t});
+DELETE FROM {shadow} WHERE ({key}) IN (SELECT {key} FROM {met} WHERE _ebb_row IS NULL);
 INSERT INTO {shadow} ({columns}, _ebb_print, _ebb_digest, _ebb_system)
 SELECT {columns}, _ebb_print, _ebb_digest, _ebb_system FROM {pool} WHERE _ebb_rank > 1
 
+-- name: SQL_RELEASED
+SELECT _ebb_row FROM {key!unheld,removed} u WHERE _ebb_system IS NOT NULL
+
 -- name: SQL_RELEASE
-UPDATE {table} t SET _ebb_system = NULL
-WHERE {row} IN (SELECT _ebb_row FROM {unheld} u WHERE _ebb_system IS NOT NULL
-                AND NOT EXISTS (SELECT 1 FROM {outcome} o WHERE {key=o,u} AND o._ebb_remove))
+UPDATE {table} t SET _ebb_system = NULL WHERE {row} IN (SELECT _ebb_row FROM {released})
 
 -- name: SQL_BURY_SHADOW
-DELETE FROM {shadow} t WHERE EXISTS (SELECT 1 FROM {outcome} o WHERE {key=o,t} AND o._ebb_dead)
+DELETE FROM {shadow} WHERE ({key}) IN (SELECT {key} FROM {outcome} o WHERE _ebb_dead)
 
 -- name: SQL_FLAG_SHADOW
-UPDATE {shadow} t SET _ebb_print = NULL
-WHERE EXISTS (SELECT 1 FROM {outcome} o WHERE {key=o,t} AND o._ebb_dead)
-   OR EXISTS (SELECT 1 FROM {met} m WHERE {key=m,t} AND m._ebb_dead AND m._ebb_row IS NOT NULL
-              AND NOT EXISTS (SELECT 1 FROM {outcome} o WHERE {key=o,m}))
+UPDATE {shadow} SET _ebb_print = NULL
+WHERE ({key}) IN (SELECT {key} FROM {outcome} o WHERE _ebb_dead
+                  UNION ALL
+                  SELECT {key} FROM {key!met,outcome} m WHERE _ebb_dead AND _ebb_row IS NOT NULL)

@@ -6,6 +6,11 @@ static void bind_doomed(Load *load) {
     sql_bind_query(&load->sql, "doomed", "SELECT * FROM {candidates} c WHERE _ebb_spared IS NULL");
 }
 
+void candidates_bind_returning(Load *load) {
+    sql_bind_query(&load->sql, "returning",
+                   "SELECT * FROM {changes} c WHERE _ebb_back IS NOT NULL");
+}
+
 static void bind_evidence(Load *load, Evidence evidence) {
     Sql *sql = &load->sql;
     sql_bind_text(sql, "reason", evidence.reason);

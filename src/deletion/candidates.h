@@ -26,6 +26,9 @@ typedef enum Subjects {
  *   {standing}  whether the change `t` leaves a live row, unless it is doomed */
 void candidates_bind(Load *load);
 
+/* Binds {returning} to the changes that bring a dead row back, unless it is doomed. */
+void candidates_bind_returning(Load *load);
+
 /* Binds {plainly}: the rest of what evidence tells, if it takes effect now. `cause` is a template.
  */
 void candidates_cause(Load *load, const char *cause);

@@ -15,23 +15,20 @@ SELECT {subject}, {reason} AS _ebb_evidence, CAST({round} AS BIGINT) AS _ebb_rou
        CAST(t._ebb_parent_table AS VARCHAR) AS _ebb_parent_table,
        CAST(t._ebb_parent_key AS VARCHAR) AS _ebb_parent_key,
        CAST({gate} AS VARCHAR) AS _ebb_spared
-FROM {evidence} t
-WHERE NOT EXISTS (SELECT 1 FROM {doomed} d WHERE {key=d,t})
+FROM {key!evidence,doomed} t
 
 -- name: SQL_NO_EVIDENCE
 SELECT {subject}, {plainly} FROM {rows} t WHERE FALSE
 
 -- name: SQL_STORED_AND_CHANGED
-SELECT * FROM {among_stored} t WHERE NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key=c,t})
+SELECT * FROM {key!among_stored,changes} t
 UNION ALL
 SELECT * FROM {among_changes} t
 
 -- name: SQL_EVERYONE
-SELECT {columns}, NOT _ebb_dead AS _ebb_standing FROM {rows} t
-WHERE NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key=c,t})
+SELECT {columns}, NOT _ebb_dead AS _ebb_standing FROM {key!rows,changes} t
 UNION ALL
 SELECT {columns}, {standing} FROM {changes} t
 
 -- name: SQL_SURVIVORS
-SELECT * FROM {everyone} t
-WHERE _ebb_standing AND NOT EXISTS (SELECT 1 FROM {doomed} d WHERE {key=d,t})
+SELECT * FROM {key!everyone,doomed} t WHERE _ebb_standing

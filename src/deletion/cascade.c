@@ -2,6 +2,7 @@
 
 #include "deletion/candidates.h"
 #include "deletion/cascade.sql.h"
+#include "engine/dialect.h"
 
 /* `gone` is a query in the parent's scope, and `join` how the children find its rows. */
 static EbbStatus add_children(const Link *link, Subjects subjects, const char *gone,
@@ -10,10 +11,10 @@ static EbbStatus add_children(const Link *link, Subjects subjects, const char *g
     link_bind(link);
     link_bind_parent(link, "gone", gone);
     sql_bind_template(sql, "parents", join);
-    sql_bind(sql, "living_parents", candidates_survivors(link->parent));
-    sql_bind_template(sql, "no_other_parent", link_is_to_key(link) ? "TRUE" : SQL_NO_OTHER_PARENT);
-    return candidates_add_among(link->child, subjects,
-                                (Evidence){.reason = "cascade", .query = SQL_CHILDREN}, added);
+    sql_bind(sql, "living", candidates_survivors(link->parent));
+    const Evidence evidence = {.reason = "cascade", .query = SQL_CHILDREN};
+    sql_bind_template(sql, "unless_shared", link_is_to_key(link) ? "" : SQL_UNLESS_SHARED);
+    return candidates_add_among(link->child, subjects, evidence, added);
 }
 
 EbbStatus cascade_from_earlier(const Link *link) {
@@ -24,6 +25,7 @@ EbbStatus cascade_from_earlier(const Link *link) {
         return EBB_OK;
     }
     if (parent->table->flag) {
+        candidates_bind_returning(link->parent);
         TRY(add_children(link, subjects, SQL_DEAD_PARENTS, SQL_BY_VALUE, NULL));
     }
     return parent->memory.graves ? add_children(link, subjects, SQL_GRAVES, SQL_BY_HASH, NULL)
@@ -50,8 +52,14 @@ EbbStatus cascade_count_orphans(const Link *link) {
         return EBB_OK;
     }
     link_bind(link);
+    Arena *arena = child->sql.arena;
+    sql_bind_names(
+        &child->sql, "key_and_ours",
+        names_union(arena, child->table->key, name_list_texts(arena, link->match->ours)));
     sql_bind_query(&child->sql, "newcomers", SQL_NEW_ROWS);
-    sql_bind(&child->sql, "known_parents", candidates_everyone(link->parent));
+    sql_bind(&child->sql, "parentless",
+             dialect_select(arena, sql_fill(&child->sql, "{newcomers}"), false,
+                            candidates_everyone(link->parent), link_condition(link, "_r", "_l")));
     TRY(sql_number(&child->sql, SQL_COUNT_ORPHANS, &orphans));
     child->summary->orphans += orphans;
     return EBB_OK;

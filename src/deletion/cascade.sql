@@ -2,13 +2,11 @@
 SELECT * FROM {doomed} d WHERE _ebb_round > {followed}
 
 -- name: SQL_DEAD_PARENTS
-SELECT t.*, _ebb_deleted_at AS _ebb_at FROM {rows} t
-WHERE _ebb_dead
-  AND NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key=c,t} AND c._ebb_back IS NOT NULL)
+SELECT t.*, _ebb_deleted_at AS _ebb_at FROM {key!rows,returning} t WHERE _ebb_dead
 
 -- name: SQL_GRAVES
 SELECT * FROM ebb.graves g
-WHERE table_id = {table_id} AND NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key#c} = g.key)
+WHERE table_id = {table_id} AND key NOT IN (SELECT {key#c} FROM {changes} c)
 
 -- name: SQL_BY_VALUE
 (SELECT {theirs}, min(_ebb_at) AS _ebb_at, min({parent_key#p}) AS _ebb_key
@@ -21,34 +19,30 @@ WHERE table_id = {table_id} AND NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key
 -- name: SQL_CHILDREN
 SELECT {subject}, p._ebb_at, {parent_name} || ' ' || p._ebb_key AS _ebb_cause, NULL AS _ebb_line,
        {parent_name} AS _ebb_parent_table, p._ebb_key AS _ebb_parent_key
-FROM {subjects} t JOIN {parents}
-WHERE {no_other_parent}
+FROM {subjects} t JOIN {parents} {unless_shared}
 
--- name: SQL_NO_OTHER_PARENT
-NOT EXISTS (SELECT 1 FROM {living_parents} p WHERE {linked})
+-- Where several parent rows can match a child, it stays while any of them does.
+
+-- name: SQL_UNLESS_SHARED
+WHERE NOT EXISTS (SELECT 1 FROM {living} p WHERE {linked})
 
 -- name: SQL_NEW_ROWS
-SELECT {ours}, {key#t} AS _ebb_key FROM {changes} t WHERE _ebb_was = 'none'
+SELECT {key_and_ours} FROM {changes} t WHERE _ebb_was = 'none'
 UNION ALL
-SELECT {ours}, {key#t} FROM {rows} t WHERE _ebb_was = 'none'
+SELECT {key_and_ours} FROM {rows} t WHERE _ebb_was = 'none'
 
 -- name: SQL_COUNT_ORPHANS
-SELECT count(*) FROM {newcomers} t
-WHERE {ours|t.@ IS NOT NULL| AND }
-  AND NOT EXISTS (SELECT 1 FROM {known_parents} p WHERE {linked})
-  AND NOT EXISTS (SELECT 1 FROM {doomed} d WHERE {key#d} = t._ebb_key)
+SELECT count(*) FROM {key!parentless,doomed} t WHERE {ours|t.@ IS NOT NULL| AND }
 
 -- name: SQL_ROWLESS
 SELECT * FROM {doomed} d
-WHERE NOT {soft}
-   OR (_ebb_row IS NULL AND NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key=c,d}))
+WHERE NOT {soft} OR (_ebb_row IS NULL AND ({key}) NOT IN (SELECT {key} FROM {changes} c))
 
 -- name: SQL_DIG_GRAVES
 INSERT INTO ebb.graves
 SELECT {parent_id}, {parent_key#p}, {link}, {their_hash}, _ebb_at FROM {gone} p
 WHERE {theirs|p.@ IS NOT NULL| AND }
-  AND NOT EXISTS (SELECT 1 FROM ebb.graves g
-                  WHERE g.table_id = {parent_id} AND g.link = {link} AND g.key = {parent_key#p})
+  AND {parent_key#p} NOT IN (SELECT key FROM ebb.graves WHERE table_id = {parent_id} AND link = {link})
 
 -- name: SQL_CLOSE_GRAVES
 DELETE FROM ebb.graves

@@ -37,6 +37,7 @@ LEFT JOIN {remembered} d ON d._ebb_key = {key#t}
 -- name: SQL_RULINGS
 SELECT f.*,
        CASE WHEN _ebb_frozen THEN 'frozen'
+            WHEN NOT _ebb_last AND _ebb_time IS NULL THEN 'void'
             WHEN _ebb_row IS NULL AND NOT (_ebb_last AND _ebb_exists)
                 THEN CASE WHEN _ebb_was_stored THEN 'void' ELSE 'unmatched' END
             WHEN NOT _ebb_last
@@ -71,13 +72,13 @@ FROM (SELECT t.*, row_number() OVER (PARTITION BY {key|t.@}
       FROM {directives} t
       JOIN {rulings} r ON r._ebb_file = t._ebb_file AND r._ebb_line = t._ebb_line
       WHERE r._ebb_patches
-        AND ({soft} OR NOT EXISTS (SELECT 1 FROM {rulings} x
-                                   WHERE {key=x,t} AND x._ebb_ruling = 'deleted'))) t
+        AND ({soft} OR ({key|r.@}) NOT IN (SELECT {key} FROM {rulings}
+                                           WHERE _ebb_ruling = 'deleted'))) t
 GROUP BY {key}
 
 -- name: SQL_UNCHANGED_SO_FAR
 SELECT {key}, NULL AS _ebb_back, NULL AS _ebb_parent_table, NULL AS _ebb_parent_key
-FROM {patches} p WHERE NOT EXISTS (SELECT 1 FROM {changes} c WHERE {key=c,p})
+FROM {key!patches,changes} p
 
 -- name: SQL_PATCH
 MERGE INTO {changes} c USING {patches} p ON {key=c,p}

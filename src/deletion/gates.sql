@@ -4,9 +4,7 @@
 -- name: SQL_SPARED
 SELECT {key#t} AS key, 'spared' AS verdict, min_by(_ebb_spared, _ebb_round) AS reason,
        min_by(_ebb_evidence, _ebb_round) AS evidence, min_by(_ebb_cause, _ebb_round) AS cause
-FROM {candidates} t
-WHERE _ebb_spared IS NOT NULL AND _ebb_was = 'live'
-  AND NOT EXISTS (SELECT 1 FROM {doomed} d WHERE {key=d,t})
+FROM {key!candidates,doomed} t WHERE _ebb_was = 'live'
 GROUP BY {key}
 
 -- name: SQL_COUNT_SPARED

@@ -6,8 +6,8 @@ SELECT {columns}, {now} FROM {table} WHERE NOT {flag|@||FALSE}
 UPDATE {history} SET valid_to = {now} WHERE valid_to IS NULL
 
 -- name: SQL_TURN_OVER
-UPDATE {history} h SET valid_to = {now}
+UPDATE {history} SET valid_to = {now}
 WHERE valid_to IS NULL
-  AND EXISTS (SELECT 1 FROM {outcome} o WHERE {key=o,h} AND o._ebb_action IS NOT NULL);
+  AND ({key}) IN (SELECT {key} FROM {outcome} o WHERE _ebb_action IS NOT NULL);
 INSERT INTO {history} ({columns}, valid_from)
 SELECT {columns}, {now} FROM {written} w WHERE _ebb_action IS NOT NULL AND NOT _ebb_dead

@@ -19,22 +19,12 @@ void keyless_bind(Load *load) {
     sql_bind_template(&load->sql, "delivered", "{kept}");
 }
 
-static bool is_list(const Load *load) {
-    EACH(table, load->batch->plan->tables) {
-        EACH(list, (*table)->lists) {
-            if (list->table == load->plan) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* Rows that merely differ cannot be told from updates, so the guard weighs how far the table
  * shrinks. A shorter delete list deletes nothing. */
 static void weigh(Load *load, int64_t shrinkage, int64_t live) {
     Sql *sql = &load->sql;
-    if (shrinkage > 0 && !is_list(load) && !load_voices(load, VOICE_EMPTY)) {
+    if (shrinkage > 0 && !plan_uses_as_list(load->batch->plan, load->plan) &&
+        !load_voices(load, VOICE_EMPTY)) {
         const bool fewer_files = load->voices.count && load->voices.items[0].fewer_files;
         LIST_ADD(sql->arena, &load->entry->losses,
                  (Loss){.rows = shrinkage,

@@ -24,15 +24,20 @@ static const char *hash(Arena *arena, const char *alias, Columns columns) {
     return dialect_hash(arena, dialect_key_text(arena, alias, columns));
 }
 
+const char *link_condition(const Link *link, const char *parent_alias, const char *child_alias) {
+    const ExprTable parent = load_expr_table(link->parent, parent_alias);
+    const ExprTable child = load_expr_table(link->child, child_alias);
+    return expr_match(link->child->batch->problems, link->match, &parent, &child);
+}
+
 void link_bind(const Link *link) {
     Sql *sql = &link->child->sql;
     Arena *arena = sql->arena;
     const Table *parent = link->parent->table;
-    const ExprTable above = load_expr_table(link->parent, "p");
-    const ExprTable below = load_expr_table(link->child, "t");
+
     const Columns ours = pick(link->child, link->match->ours);
     const Columns theirs = pick(link->parent, link->match->theirs);
-    sql_bind(sql, "linked", expr_match(link->child->batch->problems, link->match, &above, &below));
+    sql_bind(sql, "linked", link_condition(link, "p", "t"));
     sql_bind_columns(sql, "ours", ours);
     sql_bind_columns(sql, "theirs", theirs);
     sql_bind_columns(sql, "parent_key", columns_pick(arena, parent->columns, parent->key));

@@ -14,6 +14,8 @@ typedef LIST(Link) Links;
 /* The links of all the loads, child by child. */
 Links links_of(Arena *arena, Loads loads);
 
+const char *link_condition(const Link *link, const char *parent_alias, const char *child_alias);
+
 /* Binds, in the child's scope:
  *
  *   {linked}        the condition that `p` is the parent of `t`

@@ -1,5 +1,6 @@
 #include "deletion/returns.h"
 
+#include "deletion/candidates.h"
 #include "deletion/returns.sql.h"
 
 EbbStatus returns_by_hand(Load *load, const char *keys, int64_t *found) {
@@ -15,6 +16,7 @@ EbbStatus returns_outdated(Load *load) {
 static EbbStatus follow(const Link *link, int64_t *followers) {
     Load *child = link->child;
     link_bind(link);
+    candidates_bind_returning(child);
     link_bind_parent(link, "arriving", SQL_ARRIVING_PARENTS);
     TRY(problems_check(child->batch->problems, child->sql.error));
     return load_bring(child, SQL_FOLLOWERS, followers);

@@ -77,7 +77,7 @@ EbbStatus track_set_decide(Load *load) {
     Sql *sql = &load->sql;
     BatchTable *set = set_of(load);
     sql_bind(sql, "set", table_sql(sql->arena, set->table));
-    sql_bind_template(sql, "returning",
+    sql_bind_template(sql, "back",
                       load->voices.count
                           ? "{delivered}"
                           : "(SELECT * FROM {changes} c WHERE _ebb_back = 'manual')");

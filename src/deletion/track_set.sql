@@ -1,9 +1,7 @@
 -- name: SQL_MOVES
-SELECT {key}, FALSE AS _ebb_gone, {declared_empty} AS _ebb_exempt FROM {absent} t
-WHERE NOT EXISTS (SELECT 1 FROM {set} s WHERE {key=s,t})
+SELECT {key}, FALSE AS _ebb_gone, {declared_empty} AS _ebb_exempt FROM {key!absent,set} t
 UNION ALL
-SELECT {key}, TRUE, FALSE FROM {set} s
-WHERE EXISTS (SELECT 1 FROM {returning} r WHERE {key=r,s})
+SELECT {key}, TRUE, FALSE FROM {key&set,back} s
 
 -- name: SQL_COUNT_MOVES
 SELECT count(*) FILTER (WHERE NOT _ebb_gone), count(*) FILTER (WHERE _ebb_gone),
@@ -11,11 +9,10 @@ SELECT count(*) FILTER (WHERE NOT _ebb_gone), count(*) FILTER (WHERE _ebb_gone),
 FROM {moves}
 
 -- name: SQL_COUNT_UNTRACKED
-SELECT count(*) FROM {rows} t
-WHERE NOT _ebb_dead AND NOT EXISTS (SELECT 1 FROM {set} s WHERE {key=s,t})
+SELECT count(*) FROM {key!rows,set} t WHERE NOT _ebb_dead
 
 -- name: SQL_MEMBERS
-(SELECT {key} FROM {set} s WHERE NOT EXISTS (SELECT 1 FROM {moves} m WHERE {key=m,s})
+(SELECT {key} FROM {key!set,moves} s
  UNION ALL
  SELECT {key} FROM {moves} WHERE NOT _ebb_gone)
 
@@ -27,5 +24,5 @@ SELECT NULL, {key#m}, CASE WHEN _ebb_gone THEN 'deleted' ELSE 'inserted' END,
 FROM {moves} m
 
 -- name: SQL_APPLY
-DELETE FROM {set} s WHERE EXISTS (SELECT 1 FROM {moves} m WHERE {key=m,s});
+DELETE FROM {set} WHERE ({key}) IN (SELECT {key} FROM {moves});
 INSERT INTO {set} SELECT {key} FROM {moves} WHERE NOT _ebb_gone

@@ -29,3 +29,8 @@ const char *dialect_retype(Arena *arena, const char *table_sql, const Column *co
 
 /* A relation to CROSS JOIN with, which repeats each row as many times as `count_sql` says. */
 const char *dialect_repeat(Arena *arena, const char *count_sql);
+
+/* A relation: the rows `_l` of `rows_sql` for which `condition_sql` holds with some row `_r` of
+ * `others_sql` or, unless `matching`, with none. */
+const char *dialect_select(Arena *arena, const char *rows_sql, bool matching,
+                           const char *others_sql, const char *condition_sql);

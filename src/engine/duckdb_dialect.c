@@ -65,5 +65,12 @@ const char *dialect_retype(Arena *arena, const char *table_sql, const Column *co
 }
 
 const char *dialect_repeat(Arena *arena, const char *count_sql) {
-    return arena_format(arena, "unnest(range(CAST(%s AS BIGINT))) _ebb_copies (_ebb_copy)", count_sql);
+    return arena_format(arena, "unnest(range(CAST(%s AS BIGINT))) _ebb_copies (_ebb_copy)",
+                        count_sql);
+}
+
+const char *dialect_select(Arena *arena, const char *rows_sql, bool matching,
+                           const char *others_sql, const char *condition_sql) {
+    return arena_format(arena, "(SELECT _l.* FROM %s _l %s JOIN %s _r ON %s)", rows_sql,
+                        matching ? "SEMI" : "ANTI", others_sql, condition_sql);
 }

@@ -137,8 +137,22 @@ static void fill_comparison(Text *out, Columns columns, Span aliases, const char
     text_add(out, ")");
 }
 
+static void fill_selection(const Sql *sql, Text *out, Columns columns, Span names, bool matching) {
+    const SqlBinding *rows = find_binding(sql, take_until(&names, ','));
+    const SqlBinding *others = find_binding(sql, names);
+    if (!rows || !rows->fragment || !others || !others->fragment) {
+        text_add(out, TEMPLATE_FAULT "a selection needs two bound relations");
+        return;
+    }
+    static const char aliases[] = "_l,_r";
+    Text same = {.arena = sql->arena};
+    fill_comparison(&same, columns, (Span){aliases, aliases + strlen(aliases)}, "=");
+    text_add(out, dialect_select(sql->arena, rows->fragment, matching, others->fragment,
+                                 text_string(&same)));
+}
+
 static void fill_parameter(const Sql *sql, Text *out, Span parameter) {
-    const Span name = {parameter.start, parameter.start + strcspn(parameter.start, "|=~#}")};
+    const Span name = {parameter.start, parameter.start + strcspn(parameter.start, "|=~#&!}")};
     const SqlBinding *binding = find_binding(sql, name);
     const bool plain = name.end >= parameter.end;
     const Span rest = {plain ? parameter.end : name.end + 1, parameter.end};
@@ -148,6 +162,8 @@ static void fill_parameter(const Sql *sql, Text *out, Span parameter) {
         text_add(out, binding->fragment);
     } else if (plain || *name.end == '|') {
         fill_each(sql, out, binding->columns, rest);
+    } else if (*name.end == '&' || *name.end == '!') {
+        fill_selection(sql, out, binding->columns, rest, *name.end == '&');
     } else if (*name.end == '#') {
         const char *alias = arena_copy(sql->arena, rest.start, span_length(rest));
         text_add(out, dialect_key_text(sql->arena, alias, binding->columns));

@@ -8,6 +8,9 @@
  *   {key=s,t}                  (s.a = t.a AND s.b = t.b)
  *   {key~s,t}                  the same with IS NOT DISTINCT FROM; TRUE for an empty list
  *   {key#s}                    the columns of s as the text that the journal keeps for a key
+ *   {key&a,b}                  a relation: the rows of the bound relation `a` whose key is in `b`
+ *   {key!a,b}                  those whose key is not. On large tables, use these or IN rather than
+ *                              EXISTS, which DuckDB may plan as a hash table of the outer side
  *   {{                         a brace
  *
  * A pattern may hold parameters itself. Values are never scanned again, so users' text stays text.

@@ -20,6 +20,7 @@ static void templates_expand_lists_and_keep_values_as_text(void **state) {
         {"{none|s.@||NULL}{none|, @}", "NULL"},
         {"{key=s,t}", "(s.\"a\" = t.\"a\" AND s.\"b\"\"@{x}\" = t.\"b\"\"@{x}\")"},
         {"{none~s,t}", "(TRUE)"},
+        {"{none!x,x}", "(SELECT _l.* FROM 'it''s {key}' _l ANTI JOIN 'it''s {key}' _r ON (TRUE))"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         assert_string_equal(sql_fill(&sql, cases[i][0]), cases[i][1]);
