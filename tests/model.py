@@ -278,7 +278,8 @@ class Run:
             else:
                 silent |= system not in table.retired
                 continue
-            old, table.held[system] = table.held.get(system, {}), {}
+            old = table.held.get(system, {})
+            table.held[system] = {} if source.snapshot else dict(old)
             for key, lines in self.by_key(source, feed).items():
                 row = newest(lines, source.lud_of)[1]
                 if key in old and before(source.lud_of(row), source.lud_of(old[key])):
@@ -295,7 +296,7 @@ class Run:
                 self.fates[source.name][key].values = versions[0]
             elif not silent or (key in was_held and not source.all_systems):
                 absent.add(key)
-        return present, absent
+        return present, absent if source.snapshot else set()
 
     def track(self, source, present, absent):
         table = self.tables[source.name]

@@ -55,6 +55,7 @@ class Import:
     parents: list = field(default_factory=list)
     history: bool = False
     max_deletes: tuple = None  # (amount, "" or "PERCENT")
+    totals: bool = False  # whether a dataset sums it up
 
     @property
     def columns(self):
@@ -106,9 +107,25 @@ class Import:
             self.filter and f"FILTEREDBY({self.filter.text})"]
         return f"IMPORT {'VERSIONED ' * self.versioned}SOURCE {self.name} {' '.join(filter(None, clauses))}\n"
 
+    def dataset(self):
+        return self.totals * (f"DEFINE DATASET SUM_{self.name} ROWSOURCE {self.name}; THIS[g] = NVL({self.name}.tag, '-'); "
+                              f"THIS[n] = COUNT(*); THIS[total] = SUM({self.name}.price); GROUPBY[g]; END\n")
+
 
 def script_text(imports):
-    return "".join(source.definition() for source in imports) + "".join(source.statement() for source in imports)
+    return "".join(part(source) for part in (Import.definition, Import.statement, Import.dataset) for source in imports)
+
+
+def edit(rng, source):
+    """Changes one clause, in a way that needs no --rebuild."""
+    if source.systems and source.snapshot and rng.random() < 0.5:
+        source.all_systems = not source.all_systems
+    elif source.window and rng.random() < 0.5:
+        source.window = 13 - source.window
+    elif source.key and not (source.systems or source.track_set or source.versioned) and rng.random() < 0.5:
+        source.snapshot = source.deletes_absent = not source.snapshot
+    else:
+        source.filter = rng.choice([None, *FILTERS])
 
 
 def random_import(rng, name, features):
@@ -117,18 +134,19 @@ def random_import(rng, name, features):
         return rng.random() < features.get(feature, 0)
 
     source = Import(name, declared=rng.random() < 0.4, filter=rng.choice(FILTERS) if has("filter") else None)
+    source.totals = has("totals")
     if has("keyless"):
         source.key = ()
         return source
     source.key = ("id", "part") if has("composite") else ("id",)
     source.soft, source.history = has("soft"), has("history")
     source.systems = ("N", "S", "W")[:rng.randint(2, 3)] if has("systems") else ()
-    source.all_systems = bool(source.systems) and rng.random() < 0.4
-    source.snapshot = source.deletes_absent = bool(source.systems) or has("snapshot")
+    source.snapshot = source.deletes_absent = rng.random() < 0.9 if source.systems else has("snapshot")
+    source.all_systems = bool(source.systems) and source.snapshot and rng.random() < 0.4
     if source.snapshot and has("track_set"):
         source.track_set, source.deletes_absent = f"LEFT_{name}", source.soft or rng.random() < 0.4
     if not source.systems or has("unmodelled"):
-        source.directive = rng.choice(["at", "if"]) if has("directive") and not source.systems else None
+        source.directive = rng.choice(["at", "if"]) if has("directive") else None
         source.window = rng.choice([3, 10]) if has("window") else None
     if has("lud") or (source.directive and rng.random() < 0.6):
         source.lud = rng.choice(["date", "time"] if source.directive == "at" else ["int", "date", "time"])
@@ -160,7 +178,7 @@ def random_imports(rng, features):
             link = link_to(rng, source, other, other.track_set)
             source.lists.append(link if rng.random() < 0.6 else Link(link.table, ("id",), ("id",)))
         above = [other for other in earlier if other.key]
-        if above and not source.snapshot and has("scope"):
+        if above and (not (source.snapshot or source.systems) or has("unmodelled")) and has("scope"):
             source.scope = (Link(rng.choice(above).name, ("id",), ("up",)), rng.choice(SCOPES))
         for _ in range(2):
             if above and has("parent"):

@@ -2,7 +2,7 @@
 
 Each seed keeps two warehouses, one of them loaded with --no-fast-path. After every step both must
 hold the same rows and the same journal, and those must be the model's. Steps are deliveries,
-repeats (which must change nothing), dry runs, approvals of held runs and restores. A failure prints
+repeats (which must change nothing), dry runs, approvals of held runs, edits and restores. A failure prints
 a shell script that replays it.
 """
 import datetime
@@ -16,10 +16,10 @@ from harness import EbbTest, for_seeds
 from model import Model
 from model_deliveries import World, clock, key_text
 from model_guard import is_held
-from model_scripts import random_imports, script_text
+from model_scripts import edit, random_imports, script_text
 
 ACTIONS = ("inserted", "updated", "deleted", "restored", "ignored")
-BASE = {"soft": 0.5, "lud": 0.4, "composite": 0.25, "filter": 0.25, "snapshot": 0.7, "history": 0.25}
+BASE = {"soft": 0.5, "lud": 0.4, "composite": 0.25, "filter": 0.25, "snapshot": 0.7, "history": 0.25, "totals": 0.3}
 EVERYTHING = {**BASE, "tables": (2, 4), "snapshot": 0.5, "keyless": 0.1, "versioned": 0.2, "track_set": 0.25,
               "list": 0.3, "window": 0.25, "systems": 0.25, "scope": 0.5, "directive": 0.35, "parent": 0.4,
               "self_parent": 0.2, "cycle": 0.3, "limit": 0.15}
@@ -81,16 +81,19 @@ class Replayable(EbbTest):
 
 
 class Story(Replayable):
-    def tell(self, seed, features, days=7, size=6):
+    def tell(self, seed, features, days=7, sizes=(3, 12, 24)):
         self.rng = random.Random(f"{self.id().rpartition('.')[2]}")
         self.imports = random_imports(self.rng, features)
         self.modelled = "unmodelled" not in features
         self.model, self.journal, self.state = Model(self.imports), [], None
         self.script(script_text(self.imports))
-        world = World(self.rng, self.imports, size)
+        world = World(self.rng, self.imports, self.rng.choice(sizes))
         self.explained(seed, lambda: [self.live_a_day(world, day) for day in range(days)])
 
     def live_a_day(self, world, day):
+        if day and self.rng.random() < 0.1:
+            edit(self.rng, self.rng.choice(self.imports))
+            self.script(script_text(self.imports))
         delivery, files, flags = world.deliver(day)
         command = ["run", "main.hrf", "--data", self.deliver(files).name, "--now", clock(day).isoformat(), *flags]
         if self.apply(command, delivery, clock(day)) and self.rng.random() < 0.35 and self.may_repeat(delivery, day):
@@ -148,6 +151,8 @@ class Story(Replayable):
     def accept(self, run, summary):
         self.read_both()
         self.assert_summary(summary)
+        for name in [source.name for source in self.imports if source.totals]:
+            self.same(f"SUM_{name}, against its query:", self.state[f"SUM_{name}"], self.state[f"sum of {name}"])
         if run:
             self.model = run.after
             self.journal += [(summary["run"], entry) for entry in run.journal]
@@ -166,6 +171,11 @@ class Story(Replayable):
             queries[source.name] = f"SELECT {columns}, {'ISDELETED' if source.soft else 'false'} FROM source.{source.name}"
             if source.track_set:
                 queries[source.track_set] = f"SELECT {', '.join(source.key)} FROM source.{source.track_set}"
+            if source.totals:
+                queries[f"SUM_{source.name}"] = f"SELECT g, n, total::DECIMAL(12,2) FROM SUM_{source.name}"
+                queries[f"sum of {source.name}"] = (
+                    "SELECT coalesce(tag, '-'), count(*), sum(price::DECIMAL(12,2)) "
+                    f"FROM source.{source.name} {'WHERE NOT ISDELETED' * source.soft} GROUP BY 1")
             if source.history:
                 queries[f"history.{source.name}"] = f"SELECT {columns}, valid_from, valid_to FROM history.{source.name}"
         with self.client() as db:
@@ -212,7 +222,8 @@ class Story(Replayable):
 
     def assert_journal(self):
         got = [((int(run), table, tuple(json.loads(key)) if key.startswith("[") else (key,), action, reason), time)
-               for run, table, key, action, reason, time, *_ in self.state["journal"]]
+               for run, table, key, action, reason, time, *_ in self.state["journal"]
+               if not table.startswith("SUM_")]
         expected = [((run, entry.table, key_text(entry.key), entry.action, entry.reason), entry.times)
                     for run, entry in self.journal]
         self.same("the journal, against the model:", [entry for entry, _ in got], [entry for entry, _ in expected])
@@ -225,11 +236,11 @@ class Story(Replayable):
 @for_seeds(3)
 class Agreement(Story):
     def check_snapshots(self, seed):
-        self.tell(seed, {**BASE, "tables": (1, 2), "keyless": 0.1, "versioned": 0.3}, size=8)
+        self.tell(seed, {**BASE, "tables": (1, 2), "keyless": 0.1, "versioned": 0.3})
 
     def check_guard(self, seed):
         self.tell(seed, {**BASE, "tables": (1, 2), "snapshot": 0.9, "limit": 0.3, "parent": 0.5, "systems": 0.25,
-                         "track_set": 0.2, "keyless": 0.1}, size=60)
+                         "track_set": 0.2, "keyless": 0.1}, sizes=[60])
 
     def check_lists_and_windows(self, seed):
         self.tell(seed, {**BASE, "tables": (2, 2), "keyless": 0.2, "track_set": 0.4, "list": 0.9, "window": 0.5})
@@ -248,8 +259,8 @@ class Agreement(Story):
         self.tell(seed, EVERYTHING)
 
     def check_beyond_the_model(self, seed):
-        """Systems with windows: the two paths must still agree, and a repeat must change nothing."""
-        self.tell(seed, {**EVERYTHING, "tables": (1, 2), "systems": 0.8, "window": 0.8, "unmodelled": 1})
+        """Systems with windows, scopes and directives: the two paths must still agree, and a repeat must change nothing."""
+        self.tell(seed, {**EVERYTHING, "tables": (1, 2), "systems": 0.8, "window": 0.5, "unmodelled": 1})
 
 
 @for_seeds(3)
