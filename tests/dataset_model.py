@@ -265,8 +265,12 @@ class Maker:
     def __init__(self, random):
         self.random = random
         self.sources = [self.source(name) for name in "ABC"] + [Source("K", COLUMNS, [])]
+        self.count = random.randint(4, 7)
+        self.redefine()
+
+    def redefine(self):
         self.datasets = []
-        for number in range(random.randint(4, 7)):
+        for number in range(self.count):
             self.datasets.append(self.dataset(f"D{number}"))
 
     def text(self):

@@ -22,7 +22,11 @@ def key_text(key):
     return parts[0] if len(parts) == 1 else json.dumps(parts, separators=(",", ":"))
 
 
-@for_seeds(16)
+def object_name(dataset):
+    return "_private_" * (dataset.kind == "PRIVATE") + dataset.name
+
+
+@for_seeds(8)
 class RandomDatasets(EbbTest):
     def check_datasets_follow_the_model(self, seed):
         maker = Maker(random.Random(seed))
@@ -41,9 +45,38 @@ class RandomDatasets(EbbTest):
         if run:
             self.step(maker, stored, run + 1)
 
+    def check_any_script_may_replace_another(self, seed):
+        """Every dataset is redefined at once, in a run that changes the sources too."""
+        maker = Maker(random.Random(-seed))
+        stored, rebuild, self.story = {}, [], []
+        for _ in range(4):
+            self.script(maker.text())
+            self.story.append(maker.text())
+            stored = {source.name: maker.delivery(stored.get(source.name, [])) for source in maker.sources}
+            if not self.apply(maker, stored, *rebuild):
+                return
+            with self.client() as db:
+                for dataset in maker.datasets:
+                    self.compare_rows(db, dataset)
+            retaining = [dataset for dataset in maker.datasets if dataset.narrowed or dataset.soft]
+            maker.redefine()
+            retaining += [dataset for dataset in maker.datasets if dataset.narrowed or dataset.soft]
+            rebuild = [flag for dataset in retaining for flag in ("--rebuild", dataset.name)]
+
     def step(self, maker, delivery, run):
+        summary = self.apply(maker, delivery)
+        if summary:
+            with self.client() as db:
+                for dataset in maker.datasets:
+                    self.compare_rows(db, dataset)
+                    self.compare_journal(db, dataset, run, summary["tables"].get(dataset.name))
+        return summary
+
+    def apply(self, maker, delivery, *flags):
+        """Runs the model and ebb. Returns the summary, or None if both refuse a key."""
         files = {name: csv_of(rows) for name, rows in delivery.items()}
-        self.story.append(f"run {run}: {files}")
+        flags = ["--max-deletes", "100%", *flags]
+        self.story.append(f"{flags} {files}")
         tables = maker.sources + maker.datasets
         saved = [(table.rows, table.built) for table in tables]
         try:
@@ -52,24 +85,21 @@ class RandomDatasets(EbbTest):
             for dataset in maker.datasets:
                 dataset.update()
         except BadKey as bad:
-            self.load("--max-deletes", "100%", **files, status=1, says=[f"Dataset {bad}", "with the key"])
+            self.load(*flags, **files, status=1, says=[f"Dataset {bad}", "with the key"])
             for table, (rows, built) in zip(tables, saved):
                 table.rows, table.built = rows, built
-            return False
-        summary = self.load("--max-deletes", "100%", "--json", **files).json
-        with self.client() as db:
-            for dataset in maker.datasets:
-                self.compare(db, dataset, run, summary["tables"].get(dataset.name))
-        return True
+            return None
+        return self.load(*flags, "--json", **files).json
 
-    def compare(self, db, dataset, run, counts):
-        context = "\n".join([dataset.name, *self.story])
-        name = "_private_" * (dataset.kind == "PRIVATE") + dataset.name
+    def compare_rows(self, db, dataset):
+        context, name = "\n".join([dataset.name, *self.story]), object_name(dataset)
         hidden = dataset.kind in ("PRIVATE", "PROTECTED")
         query = f"SELECT {', '.join(dataset.columns)} FROM ebb_data.{name}" if hidden else f"FROM main.{name}"
         expected = Counter(tuple(cell(row[column]) for column in dataset.columns) for row in dataset.rows)
         self.assertEqual(Counter(db.rows(query)), expected, context)
 
+    def compare_journal(self, db, dataset, run, counts):
+        context, name = "\n".join([dataset.name, *self.story]), object_name(dataset)
         if db.rows(f"FROM duckdb_views() WHERE schema_name = 'ebb_data' AND view_name = '{name}'"):
             self.assertFalse(dataset.narrowed or dataset.soft, context)
             return

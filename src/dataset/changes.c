@@ -13,6 +13,7 @@ typedef struct Tally {
     int64_t changed, removed, added;
     int64_t implied; /* rows that go for good, and whose insertion the journal only implies */
     int64_t lost;    /* live rows that a list deletes */
+    bool null_keys;  /* a group's key may be NULL, or may have been before an edit */
 } Tally;
 
 EbbStatus changes_check_key(const Upkeep *upkeep, const char *rows) {
@@ -91,6 +92,7 @@ static EbbStatus count_changes(const Upkeep *upkeep, const Sql *sql, Tally *tall
         tally->added += rows_number(rows, i, 4);
         tally->lost += name_equal(reason, "listed") ? rows_number(rows, i, 5) : 0;
         tally->implied += rows_number(rows, i, 6);
+        tally->null_keys |= rows_number(rows, i, 7) > 0;
     }
     if (!summary->counts[EBB_DELETED]) {
         return EBB_OK;
@@ -137,9 +139,7 @@ static EbbStatus write_changes(const Upkeep *upkeep, Sql sql, Tally tally) {
         TRY(journal_write_implied(&sql, upkeep->table, SQL_REMOVED));
     }
     if (tally.removed) {
-        sql_bind_template(&sql, "same_key",
-                          upkeep->shape->face.null_key ? "{key~c,t}" : "{key=c,t}");
-        TRY(sql_run(&sql, SQL_REMOVE));
+        TRY(sql_run(&sql, tally.null_keys ? SQL_REMOVE_WITH_NULLS : SQL_REMOVE));
     }
     if (tally.added) {
         TRY(sql_run(&sql, SQL_ADD));
@@ -152,6 +152,7 @@ static EbbStatus hand_down(const Upkeep *upkeep, Sql sql, int64_t rows) {
     Delta *delta = &upkeep->entry->delta;
     delta->rows = rows;
     if (delta->needed && !delta->whole) {
+        sql_bind_names(&sql, "carried", query_carried(sql.arena, &upkeep->full.face));
         TRY(sql_keep(&sql, "before", SQL_BEFORE, NULL));
         delta->before = sql_fill(&sql, "{before}");
         delta->after = sql_fill(&sql, SQL_AFTER);
@@ -164,6 +165,7 @@ EbbStatus changes_apply(Upkeep *upkeep, Comparison comparison) {
     Sql sql = upkeep->sql;
     sql_bind(&sql, "fresh", comparison.fresh);
     sql_bind(&sql, "stored", comparison.stored);
+    sql_bind(&sql, "old", comparison.old ? comparison.old : comparison.stored);
     if (!face->key.count) {
         return apply_keyless(upkeep, sql);
     }

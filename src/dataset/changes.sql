@@ -36,15 +36,15 @@ FROM named WHERE _ebb_action IS NOT NULL
 -- name: SQL_TALLY
 SELECT _ebb_action, _ebb_reason, count(*), count(*) FILTER (WHERE _ebb_was),
        count(*) FILTER (WHERE _ebb_stays), count(*) FILTER (WHERE _ebb_was AND NOT _ebb_was_dead),
-       count(_ebb_first) FILTER (WHERE NOT _ebb_stays)
+       count(_ebb_first) FILTER (WHERE NOT _ebb_stays), count(*) FILTER (WHERE {key|@ IS NULL| OR })
 FROM {changes} GROUP BY _ebb_action, _ebb_reason ORDER BY _ebb_action, _ebb_reason
 
 -- name: SQL_SAMPLE
 SELECT {key#c} FROM {changes} c WHERE _ebb_action = 'deleted' ORDER BY {key|c.@} LIMIT 5
 
 -- name: SQL_BEFORE
-SELECT {columns|s.@}, c._ebb_action = 'deleted' AS _ebb_gone
-FROM {stored} s JOIN {changes} c ON {key~c,s}
+SELECT {carried|s.@}, c._ebb_action = 'deleted' AS _ebb_gone
+FROM {old} s JOIN {changes} c ON {key~c,s}
 
 -- name: SQL_AFTER
 (SELECT {columns}, _ebb_action = 'deleted' AS _ebb_gone FROM {changes} WHERE _ebb_stays)
@@ -60,7 +60,10 @@ SELECT count(*) FROM {table} t WHERE {flag|NOT t.@||TRUE}
 (SELECT * FROM {changes} WHERE NOT _ebb_stays)
 
 -- name: SQL_REMOVE
-DELETE FROM {table} AS t WHERE EXISTS (SELECT 1 FROM {changes} c WHERE c._ebb_was AND {same_key})
+DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM {changes} WHERE _ebb_was)
+
+-- name: SQL_REMOVE_WITH_NULLS
+DELETE FROM {table} AS t WHERE EXISTS (SELECT 1 FROM {changes} c WHERE {key~c,t})
 
 -- name: SQL_ADD
 INSERT INTO {table} ({columns}, _ebb_first) SELECT {columns}, _ebb_first FROM {changes}

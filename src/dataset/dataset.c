@@ -188,7 +188,7 @@ static EbbStatus save_view_rows(Upkeep *upkeep) {
 static void join_batch(Upkeep *upkeep, Batch *batch, BatchTable *entry) {
     const Face *face = &upkeep->full.face;
     upkeep->batch = batch;
-    upkeep->entry = entry;
+    upkeep->entry = upkeep->full.face.entry = entry;
     upkeep->table = entry->table;
     upkeep->sql = batch->sql;
     sql_bind_columns(&upkeep->sql, "columns", face->columns);

@@ -2,7 +2,7 @@
  * compare.
  *
  *   replayed  Each row comes from one row of the only input that changed. The query over that
- *             input's new and old rows gives both sides, and no big table's values are read.
+ *             input's new and old rows gives both sides, and the stored values are not read.
  *   adjusted  Groups' stored totals are moved by those of the changed rows: see totals.c.
  *   touched   The query is limited to the touched keys, and so are the stored rows.
  *   whole     Everything is computed, where windows, the clock or a replaced input need it.
@@ -85,28 +85,43 @@ EbbStatus maintain_whole(Upkeep *upkeep) {
     return compare(upkeep, comparison);
 }
 
-/* The feed whose changed rows alone account for every touched row, or NULL. */
-static const Feed *sole_cause(const Upkeep *upkeep) {
+/* The only feed that changed, if taking some of its rows away takes just those rows' results away,
+ * and if the results of the new ones cannot have the key of a row that stays. Otherwise NULL. */
+static const Feed *replayable(const Upkeep *upkeep) {
     const Shape *shape = upkeep->shape;
-    const Feed *cause = shape_follows_anchor(shape) ? shape->anchor : NULL;
-    if (upkeep->view && !shape->face.key.count && shape->feeds.count == 1 && !shape->aggregates &&
-        !shape->windows && !shape->feeds.items->distinct) {
-        cause = shape->feeds.items;
+    const Feed *cause = query_sole_driver(shape);
+    if (!cause || cause->optional || cause->distinct || shape->aggregates || shape->windows ||
+        shape->default_row.count || shape->plan->dataset->phased || upkeep->retains ||
+        inputs_replaced(shape)) {
+        return NULL;
     }
-    const bool other_causes = upkeep->refill || inputs_replaced(shape) || lists_changed(upkeep);
-    return !other_causes && cause == query_sole_driver(shape) ? cause : NULL;
+    const bool own_rows = cause == shape->anchor && shape_follows_anchor(shape);
+    return own_rows || shape->key_proven || (upkeep->view && !shape->face.key.count) ? cause : NULL;
 }
 
 static EbbStatus maintain_replayed(Upkeep *upkeep, const Feed *cause) {
+    Comparison comparison = {
+        .fresh = rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_AFTER, NULL}),
+        .old = rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_BEFORE, NULL})};
+    if (cause != upkeep->shape->anchor && upkeep->shape->feeds.count > 1 &&
+        upkeep->entry->delta.needed) {
+        TRY(keep(upkeep, "old", &comparison.old));
+    }
     Sql sql = with_same_key(upkeep);
-    sql_bind(&sql, "rows", rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_BEFORE, NULL}));
-    return compare(
-        upkeep,
-        (Comparison){.fresh = rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_AFTER, NULL}),
-                     .stored = sql_fill(&sql, upkeep->view ? SQL_UNSTORED : SQL_REPLAYED)});
+    sql_bind(&sql, "rows", comparison.old);
+    comparison.stored = sql_fill(&sql, upkeep->view ? SQL_UNSTORED : SQL_REPLAYED);
+    return compare(upkeep, comparison);
 }
 
-static EbbStatus maintain_touched(Upkeep *upkeep, const Feed *cause) {
+/* The anchor, if its changed rows are all that it can give to the touched keys. Otherwise NULL. */
+static const Feed *changed_anchor(const Upkeep *upkeep) {
+    const Shape *shape = upkeep->shape;
+    const bool other_causes = upkeep->refill || inputs_replaced(shape) || lists_changed(upkeep) ||
+                              query_sole_driver(shape) != shape->anchor;
+    return !other_causes && shape_follows_anchor(shape) ? shape->anchor : NULL;
+}
+
+static EbbStatus maintain_touched(Upkeep *upkeep) {
     Sql sql = with_same_key(upkeep);
     const char *touched = touched_keys(upkeep);
     const bool listing = lists_changed(upkeep);
@@ -121,8 +136,8 @@ static EbbStatus maintain_touched(Upkeep *upkeep, const Feed *cause) {
         return EBB_OK;
     }
     const char *keys = sql_fill(&sql, "{touched}");
-    Comparison comparison = {
-        .fresh = rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_AFTER, keys})};
+    Comparison comparison = {.fresh = rows_of(upkeep, (Reading){VERSION_NOW, changed_anchor(upkeep),
+                                                                VERSION_AFTER, keys})};
     if (upkeep->view) {
         const Reading old = {.version = VERSION_OLD, .keys = keys};
         comparison.stored = unstored(upkeep, rows_of(upkeep, old));
@@ -155,19 +170,19 @@ EbbStatus maintain_changes(Upkeep *upkeep) {
     if (!upkeep->refill && !lists_changed(upkeep) && (upkeep->frozen || !inputs_changed(shape))) {
         return EBB_OK;
     }
-    const Feed *cause = sole_cause(upkeep);
     if (upkeep->narrowed) {
-        return maintain_touched(upkeep, cause);
+        return maintain_touched(upkeep);
     }
-    if (cause && !upkeep->retains && !shape->default_row.count && !shape->plan->dataset->phased) {
-        return maintain_replayed(upkeep, cause);
+    const Feed *replayed = replayable(upkeep);
+    if (replayed) {
+        return maintain_replayed(upkeep, replayed);
     }
     if (needs_whole(upkeep)) {
         return maintain_whole(upkeep);
     }
     const Feed *counted = totals_cause(upkeep);
     if (!counted) {
-        return maintain_touched(upkeep, cause);
+        return maintain_touched(upkeep);
     }
     Comparison comparison;
     TRY(totals_adjust(upkeep, counted, &comparison));

@@ -43,8 +43,7 @@ const char *query_live(const Sql *sql, Names flags, const char *alias) {
     return sql_fill(&local, "{flags|NOT {alias}.@| AND |TRUE}");
 }
 
-/* The columns that a table's delta is sure to have. */
-static Names carried(Arena *arena, const Face *face) {
+Names query_carried(Arena *arena, const Face *face) {
     const Names identity = names_union(arena, face->key, names_of(arena, face->flag));
     return names_union(arena, identity, face->entry->delta.wanted);
 }
@@ -64,7 +63,7 @@ static const char *member_relation(Sql sql, const Member *member, Version versio
         return sql_fill(&sql, "{table}");
     }
     const bool upserts = member->upserts && version != VERSION_GONE;
-    sql_bind_names(&sql, "carried", carried(sql.arena, face));
+    sql_bind_names(&sql, "carried", query_carried(sql.arena, face));
     sql_bind(&sql, "before", changed_rows(sql, delta->before, upserts, member->deletes));
     sql_bind(&sql, "after", changed_rows(sql, delta->after, upserts, member->deletes));
     sql_bind_names(&sql, "key", face->key);
@@ -119,7 +118,7 @@ static const char *member_rows(Sql sql, const Feed *feed, const Member *member, 
     Arena *arena = sql.arena;
     const bool stored = version == VERSION_NOW || version == VERSION_LIVE;
     const bool unchanged = !stored && !member_drives(member);
-    const Names available = carried(arena, member->face);
+    const Names available = query_carried(arena, member->face);
     Text values = {.arena = arena};
     EACH(column, feed->columns) {
         if (names_have(feed->used, column->name)) {

@@ -36,6 +36,8 @@ const char *query_is_default(const Shape *shape, const char *alias);
 /* That none of `flags` is set in the row `alias`. */
 const char *query_live(const Sql *sql, Names flags, const char *alias);
 
+/* The columns that a table's delta is sure to have. */
+Names query_carried(Arena *arena, const Face *face);
 /* Whether the run changed rows of the feed in a way that may drive the dataset. */
 bool feed_drives(const Feed *feed);
 /* The only feed for which that holds, or NULL. */

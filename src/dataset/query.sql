@@ -5,8 +5,11 @@ SELECT {values} FROM {rows} m {limit} WHERE {live}
 (SELECT {carried|||1 AS _ebb_none} FROM {changed} c
  WHERE CASE WHEN c._ebb_gone THEN {deletes} ELSE {upserts} END)
 
+-- A join, since NOT EXISTS over filtered rows is many times slower on a big table.
+
 -- name: SQL_OLD
-(SELECT {carried|||1 AS _ebb_none} FROM {table} t WHERE NOT EXISTS (SELECT 1 FROM {after} a WHERE {same_row})
+(SELECT {carried|t.@} FROM {table} t
+ LEFT JOIN (SELECT {key}, TRUE AS _ebb_here FROM {after} a) a ON {same_row} WHERE a._ebb_here IS NULL
  UNION ALL SELECT * FROM {before} b)
 
 -- name: SQL_OLD_KEYLESS

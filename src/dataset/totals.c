@@ -91,6 +91,7 @@ EbbStatus totals_adjust(const Upkeep *upkeep, const Feed *cause, Comparison *com
     TRY(sql_keep(&sql, "doubtful", SQL_DOUBTFUL, &doubtful));
     const char *again = query_rows(&sql, shape, (Reading){.keys = sql_fill(&sql, "{doubtful}")});
     sql_bind(&sql, "recomputed", doubtful ? arena_format(sql.arena, "UNION ALL %s", again) : "");
-    *comparison = (Comparison){sql_fill(&sql, SQL_FRESH), sql_fill(&sql, SQL_STORED), false};
+    *comparison =
+        (Comparison){.fresh = sql_fill(&sql, SQL_FRESH), .stored = sql_fill(&sql, SQL_STORED)};
     return EBB_OK;
 }

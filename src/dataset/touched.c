@@ -144,7 +144,7 @@ static void add_deleted_owners(Search *search, const Feed *feed) {
     const bool whole = member->face->entry->delta.whole;
     if (whole || feed_drives(feed)) {
         Sql *sql = &search->sql;
-        sql_bind(sql, "negation", whole ? "NOT" : "");
+        sql_bind(sql, "found", whole ? "NULL" : "NOT NULL");
         sql_bind(sql, "rows",
                  query_feed(sql, search->shape, feed, whole ? VERSION_NOW : VERSION_GONE));
         sql_bind(sql, "alias", feed->alias);

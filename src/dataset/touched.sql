@@ -10,8 +10,8 @@ SELECT {key} FROM (({new}) EXCEPT ({old})) d
 UNION ALL SELECT {key} FROM (({old}) EXCEPT ({new})) d
 
 -- name: SQL_HOLDING
-SELECT {key|t.@} FROM {table} t
-WHERE {negation} EXISTS (SELECT 1 FROM {rows} {alias} WHERE {holds}) AND NOT {is_default}
+SELECT {key|t.@} FROM {table} t LEFT JOIN {rows} {alias} ON {holds}
+WHERE {alias}._ebb_here IS {found} AND NOT {is_default}
 
 -- name: SQL_DISTINCT
 SELECT DISTINCT * FROM ({queries}) k
