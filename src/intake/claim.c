@@ -9,6 +9,8 @@
 #include "intake/claim.sql.h"
 #include "intake/hash.h"
 
+#include <string.h>
+
 enum { PAGE_RECORDS = 512, NEARBY = 4, BATCH = 128, LOOK_AHEAD = 24, TASK_SEGMENTS = 8 };
 
 struct Index {
@@ -244,15 +246,27 @@ static void recall_twins(const Snapshot *snapshot) {
     }
 }
 
+static void set_all(const Snapshot *snapshot, unsigned char claimed) {
+    unsigned char *states = (unsigned char *)snapshot->states; /* no other thread is at work */
+    const size_t count = snapshot->record_count;
+    if (!snapshot->index || !snapshot->index->has_twins) {
+        memset(states, claimed, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++) {
+        states[i] = (states[i] & RECORD_TWIN) | claimed;
+    }
+}
+
+void snapshot_recall_all(Snapshot *snapshot) {
+    set_all(snapshot, 0);
+}
+
 EbbStatus snapshot_recall(Snapshot *snapshot, const Sql *sql, const char *query) {
     Sql own = *sql;
     TRY(bind_test(snapshot, &own, "recall", recall_prints));
     sql_bind_query(&own, "recalled", query);
-    for (size_t i = 0; i < snapshot->record_count; i++) {
-        atomic_uchar *state = &snapshot->states[i];
-        const unsigned char before = atomic_load_explicit(state, memory_order_relaxed);
-        atomic_store_explicit(state, before | RECORD_CLAIMED, memory_order_relaxed);
-    }
+    set_all(snapshot, RECORD_CLAIMED);
     int64_t found = 0;
     TRY(sql_number(&own, SQL_RECALL, &found));
     if (snapshot->index->has_twins) {

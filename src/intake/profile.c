@@ -13,18 +13,24 @@
 /* A worker's memory, kept apart from its neighbours' in the cache. */
 typedef struct Worker {
     _Alignas(64) Reader reader;
-    Evidence *evidence; /* for each of the snapshot's names */
+    Evidence *evidence; /* for each column */
 } Worker;
 
 typedef struct Profile Profile;
+typedef EbbStatus (*Visit)(const Profile *profile, Worker *worker, EbbError *error);
 
 struct Profile {
-    Snapshot *snapshot;
-    Column **columns; /* for each of the snapshot's names */
-    Verdict *verdicts;
+    Snapshot *const *snapshots;
+    size_t snapshot_count;
+    Columns columns;
+    Verdict *verdicts; /* for each column */
     Worker *workers;
-    size_t worker_count, stretches;
-    EbbStatus (*visit)(const Profile *profile, Worker *worker, EbbError *error);
+    size_t worker_count;
+
+    /* The present pass */
+    const Snapshot *snapshot;
+    ptrdiff_t *name_of; /* for each column, its place among the snapshot's names, or -1 */
+    Visit visit;
 };
 
 Style profile_style(const Snapshot *snapshot, const Part *part, const Column *column) {
@@ -41,13 +47,13 @@ Style profile_style(const Snapshot *snapshot, const Part *part, const Column *co
 static EbbStatus gather_batch(const Profile *profile, Worker *worker, EbbError *error) {
     (void)error;
     const Reader *reader = &worker->reader;
-    const Part *part = reader->part;
-    for (size_t i = 0; i < profile->snapshot->names.count; i++) {
-        const Column *column = profile->columns[i];
-        if (part->field_of[i] >= 0) {
-            evidence_gather(&worker->evidence[i], reader_field(reader, 0, part->field_of[i]),
-                            reader->count, part->layout.names.count, column->type,
-                            profile_style(profile->snapshot, part, column));
+    for (size_t i = 0; i < profile->columns.count; i++) {
+        const Column *column = &profile->columns.items[i];
+        const ptrdiff_t position = reader_position(reader, profile->name_of[i]);
+        if (position >= 0) {
+            evidence_gather(&worker->evidence[i], reader_field(reader, 0, position), reader->count,
+                            reader->part->layout.names.count, column->type,
+                            profile_style(profile->snapshot, reader->part, column));
         }
     }
     return EBB_OK;
@@ -74,14 +80,14 @@ EbbStatus profile_fail(const Reader *reader, size_t row, const Field *field, con
     return EBB_FAILED;
 }
 
-static EbbStatus blame_field(const Profile *profile, const Reader *reader, size_t row, size_t name,
+static EbbStatus blame_field(const Profile *profile, const Reader *reader, size_t row, size_t at,
                              EbbError *error) {
-    const Verdict verdict = profile->verdicts[name];
-    const ptrdiff_t position = reader->part->field_of[name];
+    const Verdict verdict = profile->verdicts[at];
+    const ptrdiff_t position = reader_position(reader, profile->name_of[at]);
     if ((!verdict.misfit && !verdict.ambiguous) || position < 0) {
         return EBB_OK;
     }
-    const Column *column = profile->columns[name];
+    const Column *column = &profile->columns.items[at];
     const Field *field = reader_field(reader, row, position);
     Cell cell = {0};
     const bool fits =
@@ -93,8 +99,8 @@ static EbbStatus blame_field(const Profile *profile, const Reader *reader, size_
 
 static EbbStatus blame_batch(const Profile *profile, Worker *worker, EbbError *error) {
     for (size_t row = 0; row < worker->reader.count; row++) {
-        for (size_t name = 0; name < profile->snapshot->names.count; name++) {
-            TRY(blame_field(profile, &worker->reader, row, name, error));
+        for (size_t at = 0; at < profile->columns.count; at++) {
+            TRY(blame_field(profile, &worker->reader, row, at, error));
         }
     }
     return EBB_OK;
@@ -103,6 +109,7 @@ static EbbStatus blame_batch(const Profile *profile, Worker *worker, EbbError *e
 static EbbStatus visit_stretch(void *context, size_t number, size_t task, EbbError *error) {
     const Profile *profile = context;
     Worker *worker = &profile->workers[number];
+    worker->reader.snapshot = profile->snapshot;
     reader_seek(&worker->reader, profile->snapshot->stretches[task]);
     for (;;) {
         TRY(reader_next(&worker->reader, READER_BATCH, error));
@@ -114,11 +121,20 @@ static EbbStatus visit_stretch(void *context, size_t number, size_t task, EbbErr
     }
 }
 
-static EbbStatus run_pass(Profile *profile, EbbError *error) {
-    const Snapshot *snapshot = profile->snapshot;
-    return parallel_run(snapshot->delivery->options,
-                        arena_format(snapshot->arena, "Checking %s", snapshot->source.name),
-                        profile->stretches, visit_stretch, profile, error);
+static EbbStatus run_pass(Profile *profile, Visit visit, EbbError *error) {
+    profile->visit = visit;
+    for (size_t s = 0; s < profile->snapshot_count; s++) {
+        Snapshot *snapshot = profile->snapshots[s];
+        profile->snapshot = snapshot;
+        for (size_t i = 0; i < profile->columns.count; i++) {
+            profile->name_of[i] = names_find(snapshot->names, profile->columns.items[i].name);
+        }
+        int64_t pending = 0;
+        TRY(parallel_run(snapshot->delivery->options,
+                         arena_format(snapshot->arena, "Checking %s", snapshot->source.name),
+                         snapshot_plan(snapshot, &pending), visit_stretch, profile, error));
+    }
+    return EBB_OK;
 }
 
 /* False if some column has a value to blame. */
@@ -126,31 +142,30 @@ static bool settle_columns(const Profile *profile) {
     const Snapshot *snapshot = profile->snapshot;
     Evidence *evidence = profile->workers[0].evidence;
     Setting setting = {.order = snapshot->order};
-    for (size_t i = 0; i < snapshot->names.count; i++) {
+    for (size_t i = 0; i < profile->columns.count; i++) {
         for (size_t w = 1; w < profile->worker_count; w++) {
             evidence_merge(&evidence[i], &profile->workers[w].evidence[i]);
         }
         setting.others |= evidence_shows(&evidence[i]);
     }
     bool sound = true;
-    for (size_t i = 0; i < snapshot->names.count; i++) {
-        const Column *declared = columns_find(snapshot->source.declared, snapshot->names.items[i]);
+    for (size_t i = 0; i < profile->columns.count; i++) {
+        Column *column = &profile->columns.items[i];
+        const Column *declared = columns_find(snapshot->source.declared, column->name);
         setting.fixed = declared && declared->type.kind != TYPE_NUMBER;
-        profile->verdicts[i] = evidence_settle(&evidence[i], setting, profile->columns[i]);
+        profile->verdicts[i] = evidence_settle(&evidence[i], setting, column);
         sound &= !profile->verdicts[i].misfit && !profile->verdicts[i].ambiguous;
     }
     return sound;
 }
 
 static EbbStatus run_passes(Profile *profile, EbbError *error) {
-    profile->visit = gather_batch;
-    TRY(run_pass(profile, error));
+    TRY(run_pass(profile, gather_batch, error));
     /* A glance cannot tell what later records would settle, so it leaves values to the run. */
-    if (settle_columns(profile) || profile->snapshot->glance) {
+    if (settle_columns(profile) || profile->snapshots[0]->glance) {
         return EBB_OK;
     }
-    profile->visit = blame_batch;
-    return run_pass(profile, error);
+    return run_pass(profile, blame_batch, error);
 }
 
 static void add_columns(const Snapshot *snapshot, Arena *arena, Columns *columns) {
@@ -169,22 +184,17 @@ static void add_columns(const Snapshot *snapshot, Arena *arena, Columns *columns
     }
 }
 
-static EbbStatus prepare(Profile *profile, Pool *pool, Columns columns, EbbError *error) {
-    const Snapshot *snapshot = profile->snapshot;
-    const size_t width = snapshot->names.count;
-    const size_t workers = parallel_workers(snapshot->delivery->options, profile->stretches);
-    profile->columns = (Column **)pool_alloc(pool, width * sizeof *profile->columns);
+static EbbStatus prepare(Profile *profile, Pool *pool, EbbError *error) {
+    const size_t width = profile->columns.count;
+    const size_t workers = parallel_workers(profile->snapshots[0]->delivery->options, SIZE_MAX);
+    profile->name_of = pool_alloc(pool, width * sizeof *profile->name_of);
     profile->verdicts = pool_alloc(pool, width * sizeof *profile->verdicts);
     profile->workers = pool_alloc(pool, workers * sizeof *profile->workers);
-    if (!profile->columns || !profile->verdicts || !profile->workers) {
+    if (!profile->name_of || !profile->verdicts || !profile->workers) {
         return FAIL_MEMORY(error);
-    }
-    for (size_t i = 0; i < width; i++) {
-        profile->columns[i] = columns_find(columns, snapshot->names.items[i]);
     }
     while (profile->worker_count < workers) {
         Worker *worker = &profile->workers[profile->worker_count++];
-        worker->reader.snapshot = snapshot;
         worker->evidence = pool_alloc(pool, width * sizeof *worker->evidence);
         if (!worker->evidence) {
             return FAIL_MEMORY(error);
@@ -193,13 +203,15 @@ static EbbStatus prepare(Profile *profile, Pool *pool, Columns columns, EbbError
     return EBB_OK;
 }
 
-EbbStatus snapshot_profile(Snapshot *snapshot, Arena *arena, Columns *columns, EbbError *error) {
-    add_columns(snapshot, arena, columns);
+EbbStatus snapshot_profile_together(Snapshot *const *snapshots, size_t count, Arena *arena,
+                                    Columns *columns, EbbError *error) {
+    for (size_t i = 0; i < count; i++) {
+        add_columns(snapshots[i], arena, columns);
+    }
     TRY(arena_check(arena, error));
-    int64_t pending = 0;
-    Profile profile = {.snapshot = snapshot, .stretches = snapshot_plan(snapshot, &pending)};
+    Profile profile = {.snapshots = snapshots, .snapshot_count = count, .columns = *columns};
     Pool pool = POOL_INIT;
-    EbbStatus status = prepare(&profile, &pool, *columns, error);
+    EbbStatus status = prepare(&profile, &pool, error);
     if (status == EBB_OK) {
         status = run_passes(&profile, error);
     }
@@ -207,10 +219,9 @@ EbbStatus snapshot_profile(Snapshot *snapshot, Arena *arena, Columns *columns, E
         reader_close(&profile.workers[i].reader);
     }
     pool_free(&pool);
-    EACH(column, *columns) {
-        if (column->type.kind == TYPE_NUMBER) { /* declared, but in no file */
-            column->type = (Type){.kind = TYPE_INTEGER};
-        }
-    }
     return status;
+}
+
+EbbStatus snapshot_profile(Snapshot *snapshot, Arena *arena, Columns *columns, EbbError *error) {
+    return snapshot_profile_together(&snapshot, 1, arena, columns, error);
 }

@@ -36,6 +36,11 @@ EBB_CHECKED EbbStatus reader_next(Reader *reader, size_t most, EbbError *error);
 EBB_CHECKED EbbStatus reader_load(Reader *reader, EbbError *error);
 void reader_close(Reader *reader);
 
+/* The field that has one of the snapshot's names in the reader's file; -1 if none, and for -1. */
+static inline ptrdiff_t reader_position(const Reader *reader, ptrdiff_t name) {
+    return name < 0 ? -1 : reader->part->field_of[name];
+}
+
 static inline const Field *reader_field(const Reader *reader, size_t row, ptrdiff_t field) {
     return &reader->fields[row * reader->part->layout.names.count + (size_t)field];
 }

@@ -104,7 +104,7 @@ static EbbStatus convert_typed(const Reader *reader, const Offer *offer, ptrdiff
 /* Fills `vector` and adds to `digests`; either may be NULL. */
 static EbbStatus convert(const Reader *reader, const Offer *offer, const FeedVector *vector,
                          uint32_t *digests, EbbError *error) {
-    const ptrdiff_t position = offer->name < 0 ? -1 : reader->part->field_of[offer->name];
+    const ptrdiff_t position = reader_position(reader, offer->name);
     if (position < 0) {
         for (size_t row = 0; row < reader->count; row++) {
             set_null(vector, row);

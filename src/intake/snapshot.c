@@ -182,6 +182,7 @@ static void list_files(Snapshot *snapshot) {
         const Segment *last = &snapshot->segments[first + count - 1];
         const SnapshotFile file = {
             .name = delivery_relative(snapshot->delivery, part->input.path),
+            .path = part->input.path,
             .feed = part->feed,
             .size = part->input.delivered_size,
             .records = (int64_t)(last->first + last->count - snapshot->segments[first].first),

@@ -16,6 +16,7 @@ typedef struct Snapshot Snapshot;
 
 typedef struct SnapshotFile {
     const char *name; /* relative to the delivery */
+    const char *path; /* as messages show it */
     size_t feed;
     int64_t size, records;
     const char *checksum;
@@ -56,6 +57,10 @@ EBB_CHECKED EbbStatus snapshot_claimer(Snapshot *snapshot, Sql *sql, const char 
 EBB_CHECKED EbbStatus snapshot_profile(Snapshot *snapshot, Arena *arena, Columns *columns,
                                        EbbError *error);
 
+/* The same for several snapshots of one source, whose values all have a say in the types. */
+EBB_CHECKED EbbStatus snapshot_profile_together(Snapshot *const *snapshots, size_t count,
+                                                Arena *arena, Columns *columns, EbbError *error);
+
 /* Binds `name` to a relation of the pending records, in no order. It has the profiled `columns`,
  * NULL where a feed lacks one, and:
  *
@@ -73,3 +78,5 @@ EBB_CHECKED EbbStatus snapshot_rows(Snapshot *snapshot, Sql *sql, const char *na
 
 /* Makes pending exactly those records, claimed or not, whose fingerprints `query` gives. */
 EBB_CHECKED EbbStatus snapshot_recall(Snapshot *snapshot, const Sql *sql, const char *query);
+/* Makes every record pending again. */
+void snapshot_recall_all(Snapshot *snapshot);
