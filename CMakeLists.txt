@@ -49,9 +49,6 @@ set_target_properties(ebb_shared PROPERTIES OUTPUT_NAME ebb SOVERSION 0)
 # The command sees the public header alone.
 add_executable(ebb ${cli_sources})
 target_link_libraries(ebb PRIVATE ebb_shared)
-# Until every function of the header has been written, a missing one fails only when it is called.
-add_link_options(LINKER:--unresolved-symbols=ignore-all,--export-dynamic)
-target_link_options(ebb PRIVATE LINKER:--unresolved-symbols=ignore-all,--export-dynamic)
 
 include(GNUInstallDirs)
 set_target_properties(ebb PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
