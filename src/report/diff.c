@@ -1,6 +1,7 @@
-/* ebb diff. Records that both files have byte for byte are set aside by their fingerprints, and only
- * the rest are compared by value. That is sound while every key is unique, which one pass over the
- * old file's keys shows; if it does not, all records are compared, and the fault is found there. */
+/* ebb diff. Records that both files have byte for byte are set aside by their fingerprints, and
+ * only the rest are compared by value. That is sound while every key is unique, which one pass over
+ * the old file's keys shows; if it does not, all records are compared, and the fault is found
+ * there. */
 #include "base/text.h"
 #include "intake/snapshot.h"
 #include "report/diff.sql.h"

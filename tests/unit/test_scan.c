@@ -138,7 +138,8 @@ static void check_record(Arena *arena, Reader *reader, const char *text, const E
     }
     Text fields = {.arena = arena};
     for (ptrdiff_t i = 0; i < WIDTH; i++) {
-        text_add_bytes(&fields, reader_field(reader, 0, i)->bytes, reader_field(reader, 0, i)->length);
+        text_add_bytes(&fields, reader_field(reader, 0, i)->bytes,
+                       reader_field(reader, 0, i)->length);
         text_add(&fields, "|");
     }
     assert_string_equal(text_string(&fields), expected->fields);
@@ -193,7 +194,8 @@ static void check_texts(const char *(*make)(Arena *arena, uint64_t *seed)) {
         assert_int_equal(pwrite(file, text, strlen(text), 0), strlen(text));
         for (size_t rank = 0; (delivery->find = masks_finder(rank)); rank++) {
             options->threads = 1 + (int)pick(&seed, 3);
-            delivery->segment_bytes = 1 + strlen(text) / 500 + pick(&seed, pick(&seed, 4) ? 150 : 9000);
+            delivery->segment_bytes =
+                1 + strlen(text) / 500 + pick(&seed, pick(&seed, 4) ? 150 : 9000);
             delivery->run_up_bytes = 1 + pick(&seed, 100);
             check_scan(&arena, delivery, text);
         }
@@ -237,8 +239,8 @@ static void test_finders_see_every_byte(void **state) {
 
 static void test_only_utf8_is_text(void **state) {
     (void)state;
-    const char *const bad[] = {"a\x80",         "a\xC0\xAF",         "a\xE0\x9F\xBF", "a\xED\xA0\x80",
-                               "a\xE2\x82",     "a\xF4\x90\x80\x80", "a\xE9z",        "a\xF0\x9F\x98z"};
+    const char *const bad[] = {"a\x80",     "a\xC0\xAF",         "a\xE0\x9F\xBF", "a\xED\xA0\x80",
+                               "a\xE2\x82", "a\xF4\x90\x80\x80", "a\xE9z",        "a\xF0\x9F\x98z"};
     for (size_t i = 0; i < COUNT_OF(bad); i++) {
         assert_int_equal(split_valid_text(bad[i], strlen(bad[i])), 1);
     }
