@@ -27,7 +27,7 @@ include(cmake/DuckDB.cmake)
 include(cmake/EmbedSql.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash jansson)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash jansson libisal libzstd libarchive nettle)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
 
 const char *path_resolve(Arena *arena, const char *path) {
@@ -48,4 +49,9 @@ const char *path_relative(Arena *arena, const char *folder, const char *path) {
 bool path_publish(const char *draft, const char *path) {
     return renameat2(AT_FDCWD, draft, AT_FDCWD, path, RENAME_NOREPLACE) == 0 ||
            (errno != EEXIST && link(draft, path) == 0);
+}
+
+bool path_has_ending(const char *path, const char *ending) {
+    const size_t length = strlen(path);
+    return length > strlen(ending) && strcasecmp(path + length - strlen(ending), ending) == 0;
 }

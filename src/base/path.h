@@ -18,3 +18,6 @@ const char *path_relative(Arena *arena, const char *folder, const char *path);
 /* Gives a finished file its name, unless that is taken. False, with errno set, on failure. The
  * draft's name may remain. */
 bool path_publish(const char *draft, const char *path);
+
+/* Whether there is a name before `ending`, which matches in any case. */
+bool path_has_ending(const char *path, const char *ending);

@@ -29,15 +29,15 @@ static size_t count_characters(const char *bytes, size_t length) {
     return count;
 }
 
-static bool read_exact(const char *bytes, size_t length, Type type, Style style, Cell *cell) {
+static bool read_exact(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
     Number number;
     if (!number_read(bytes, length, style, &number)) {
         return false;
     }
     const uint64_t size = (uint64_t)(number.digits >> 64) * 64 + (uint64_t)number.scale;
-    *cell = (Cell){.value = number.digits,
-                   .canonical = (uint64_t)number.digits + size * 0x9E3779B97F4A7C15,
-                   .shows = number.shows};
+    *cell = (CellValue){.value = number.digits,
+                        .canonical = (uint64_t)number.digits + size * 0x9E3779B97F4A7C15,
+                        .shows = number.shows};
     if (type.kind != TYPE_DECIMAL) {
         return number_is_integer(&number);
     }
@@ -48,7 +48,7 @@ static bool read_exact(const char *bytes, size_t length, Type type, Style style,
     return true;
 }
 
-static bool read_double(const char *bytes, size_t length, Style style, Cell *cell) {
+static bool read_double(const char *bytes, size_t length, Style style, CellValue *cell) {
     double value = 0;
     Number number = {0};
     if (!number_read_double(bytes, length, style, &value)) {
@@ -60,12 +60,12 @@ static bool read_double(const char *bytes, size_t length, Style style, Cell *cel
     return true;
 }
 
-static bool read_time(const char *bytes, size_t length, Type type, Style style, Cell *cell) {
+static bool read_time(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
     Moment moment;
     if (!moment_read(bytes, length, style, &moment) || moment.too_fine) {
         return false;
     }
-    *cell = (Cell){moment.microseconds, (uint64_t)moment.microseconds, moment.shows};
+    *cell = (CellValue){moment.microseconds, (uint64_t)moment.microseconds, moment.shows};
     if (type.kind == TYPE_DATE) {
         cell->value = moment.microseconds / MICROSECONDS_A_DAY;
         return moment.microseconds % MICROSECONDS_A_DAY == 0;
@@ -73,7 +73,7 @@ static bool read_time(const char *bytes, size_t length, Type type, Style style, 
     return true;
 }
 
-bool cell_read(const char *bytes, size_t length, Type type, Style style, Cell *cell) {
+bool cell_read(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
     bool truth = false;
     switch (type.kind) {
     case TYPE_TEXT:
@@ -83,7 +83,7 @@ bool cell_read(const char *bytes, size_t length, Type type, Style style, Cell *c
         if (!cell_read_boolean(bytes, length, style, &truth)) {
             return false;
         }
-        *cell = (Cell){.value = truth, .canonical = truth};
+        *cell = (CellValue){.value = truth, .canonical = truth};
         return true;
     case TYPE_INTEGER:
     case TYPE_NUMBER:

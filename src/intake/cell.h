@@ -15,6 +15,7 @@ typedef struct Style {
     bool declared; /* the type is not in question, so +7, 007 and 7e0 are 7 */
     DateOrder order;
     bool order_stated; /* by an option, so that it holds for 03.04.2026 too */
+    int latest_year;   /* that a year of two digits may mean; 0 if a year needs four */
 } Style;
 
 /* What a value shows of the way its column is written. */
@@ -50,17 +51,21 @@ bool number_read(const char *bytes, size_t length, Style style, Number *number);
 bool number_read_double(const char *bytes, size_t length, Style style, double *value);
 bool number_is_integer(const Number *number);
 Int128 number_power_of_ten(int exponent);
+/* Writes a number that has an exponent without one, and gives the length. 0 for anything else, and
+ * for a number too long to be a decimal. */
+enum { NUMBER_ROOM = DECIMAL_MAX_DIGITS + 3 };
+size_t number_spell_out(const char *bytes, size_t length, char plain[NUMBER_ROOM]);
 bool moment_read(const char *bytes, size_t length, Style style, Moment *moment);
 bool cell_read_boolean(const char *bytes, size_t length, Style style, bool *value);
 
-typedef struct Cell {
+typedef struct CellValue {
     Int128 value;       /* as feed.h lays it out; a double's bits */
     uint64_t canonical; /* the same for equal values of any width */
     unsigned shows;
-} Cell;
+} CellValue;
 
 /* Whether the field fits `type` with nothing lost. For text, `cell` is left alone. */
-bool cell_read(const char *bytes, size_t length, Type type, Style style, Cell *cell);
+bool cell_read(const char *bytes, size_t length, Type type, Style style, CellValue *cell);
 
 /* Why it does not, and what to do, to follow the value in a message. */
 const char *cell_misfit(Arena *arena, const char *bytes, size_t length, const Column *column,

@@ -229,7 +229,7 @@ static void recall_prints(void *context, const Fingerprint *prints, size_t count
         const Spot spot = look_up(snapshot, prints[row]);
         answers[row] = spot.segment != NULL;
         if (spot.segment) {
-            atomic_store_explicit(state_at(snapshot, spot), 0, memory_order_relaxed);
+            atomic_fetch_and(state_at(snapshot, spot), (unsigned char)~RECORD_CLAIMED);
         }
     }
 }
@@ -240,7 +240,8 @@ static void recall_twins(const Snapshot *snapshot) {
         for (Spot twin = {&snapshot->segments[s], 0}; twin.at < twin.segment->count; twin.at++) {
             if (*state_at(snapshot, twin) & RECORD_TWIN) {
                 const Spot spot = look_up(snapshot, twin.segment->prints[twin.at]);
-                *state_at(snapshot, twin) = *state_at(snapshot, spot) | RECORD_TWIN;
+                atomic_fetch_and(state_at(snapshot, twin),
+                                 (unsigned char)(*state_at(snapshot, spot) | ~RECORD_CLAIMED));
             }
         }
     }
@@ -249,12 +250,12 @@ static void recall_twins(const Snapshot *snapshot) {
 static void set_all(const Snapshot *snapshot, unsigned char claimed) {
     unsigned char *states = (unsigned char *)snapshot->states; /* no other thread is at work */
     const size_t count = snapshot->record_count;
-    if (!snapshot->index || !snapshot->index->has_twins) {
+    if (!snapshot->source.lenient && !(snapshot->index && snapshot->index->has_twins)) {
         memset(states, claimed, count);
         return;
     }
     for (size_t i = 0; i < count; i++) {
-        states[i] = (states[i] & RECORD_TWIN) | claimed;
+        states[i] = (unsigned char)((states[i] & ~RECORD_CLAIMED) | claimed);
     }
 }
 

@@ -61,7 +61,7 @@ static inline bool gather_time(Evidence *evidence, const Field *field, Style sty
 }
 
 static inline bool gather_one(Evidence *evidence, const Field *field, Type type, Style style) {
-    Cell cell = {0};
+    CellValue cell = {0};
     bool truth = false;
     switch (type.kind) {
     case TYPE_NUMBER:
@@ -87,10 +87,11 @@ static TypeKind family_of(Type type) {
                                                               : type.kind;
 }
 
+/* Stops once a kind among `final` is ruled out. */
 static void gather_family(Evidence *kept, const Field *fields, size_t count, size_t stride,
-                          Type type, Style style) {
+                          Type type, Style style, unsigned final) {
     Evidence evidence = *kept;
-    for (size_t i = 0; i < count && !(evidence.ruled_out >> type.kind & 1); i++) {
+    for (size_t i = 0; i < count && !(evidence.ruled_out & final); i++) {
         const Field *field = &fields[i * stride];
         if (field->length) {
             evidence.any = true;
@@ -105,11 +106,12 @@ void evidence_gather(Evidence *evidence, const Field *fields, size_t count, size
     static const TypeKind inferred[] = {TYPE_BOOLEAN, TYPE_NUMBER, TYPE_TIMESTAMP};
     if (type.kind == TYPE_UNKNOWN) {
         for (size_t i = 0; i < COUNT_OF(inferred); i++) {
-            gather_family(evidence, fields, count, stride, (Type){.kind = inferred[i]}, style);
+            gather_family(evidence, fields, count, stride, (Type){.kind = inferred[i]}, style,
+                          1U << inferred[i]);
         }
     } else if (type.kind != TYPE_TEXT || type.size) {
         type.kind = family_of(type);
-        gather_family(evidence, fields, count, stride, type, style);
+        gather_family(evidence, fields, count, stride, type, style, 0);
     }
 }
 

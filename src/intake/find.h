@@ -3,6 +3,7 @@
 
 #include "intake/delivery.h"
 #include "intake/masks.h"
+#include "intake/tree.h"
 
 struct Delivery {
     const EbbOptions *options;
@@ -10,6 +11,7 @@ struct Delivery {
     const char *path;
     bool single; /* every source is `path` */
     Names read;  /* the paths that snapshots have opened */
+    Tree tree;
 
     /* How files are scanned. Tests set these, to meet every boundary and every finder. */
     size_t segment_bytes, run_up_bytes;

@@ -9,7 +9,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <strings.h>
 
 enum {
     FIRST_LOOK = 1 << 15,
@@ -213,46 +212,46 @@ static EbbStatus load_head(const InputFile *input, size_t wanted, Head *head, Eb
     return EBB_OK;
 }
 
-static EbbStatus add_name(Arena *arena, const InputFile *input, int64_t line, Field field,
-                          Names *names, EbbError *error) {
-    split_unescape(&field);
-    const char *bytes = field.bytes;
-    size_t length = field.length;
-    cell_trim(&bytes, &length);
-    const char *name = arena_copy(arena, bytes, length);
-    const bool reserved = strncasecmp(name, "_ebb_", 5) == 0;
-    if (reserved || (*name && names_have(*names, name))) {
-        return FAIL(error, "%s, line %" PRId64 ", field %zu: the column name '%s' %s. Rename it.",
-                    input->path, line, names->count + 1, text_excerpt(arena, bytes, length),
-                    reserved ? "starts with _ebb_, which is kept for ebb's own columns"
-                             : "is in the header twice");
-    }
-    LIST_ADD(arena, names, name);
-    return arena_check(arena, error);
-}
-
 static EbbStatus take_header(Arena *arena, const InputFile *input, const Head *head,
                              const Line *header, Layout *layout, EbbError *error) {
     char *bytes = head->buffer.bytes;
     const size_t next = header->next < head->length ? header->next : head->length;
     const size_t valid = split_valid_text(bytes, next);
-    if (valid < next) {
+    if (valid < next && !layout->lenient) {
         return layout_fail_text(input, 1, bytes, valid, error);
     }
     const int64_t line = 1 + split_count_lines(bytes, header->start);
-    if (header->split.fault) {
+    if (header->split.fault && !layout->lenient) {
         return layout_fail_quote(input, line, bytes + header->start, header->split, error);
     }
     if (header->split.count > MAX_COLUMNS) {
         return FAIL(error, "%s, line %" PRId64 ": the header has %zu columns. The limit is %d.",
                     input->path, line, header->split.count, MAX_COLUMNS);
     }
+    layout->has_content = true;
+    layout->header_line = line;
     layout->body = (int64_t)next;
     layout->body_line = 1 + split_count_lines(bytes, next);
     split_record(layout->splitter, bytes + header->start, header->split.length, head->fields,
                  MAX_COLUMNS);
     for (size_t i = 0; i < header->split.count; i++) {
-        TRY(add_name(arena, input, line, head->fields[i], &layout->names, error));
+        Field *field = &head->fields[i];
+        split_unescape(field);
+        LIST_ADD(arena, &layout->names, arena_copy(arena, field->bytes, field->length));
+    }
+    return arena_check(arena, error);
+}
+
+static EbbStatus read_json_head(const InputFile *input, Head *head, Layout *layout,
+                                EbbError *error) {
+    TRY(load_head(input, FIRST_LOOK, head, error));
+    const char *bytes = head->buffer.bytes;
+    layout->splitter.delimiter = ' '; /* only so that a line of spaces is blank */
+    layout->body = (int64_t)head->start;
+    layout->body_line = 1;
+    layout->has_content = !head->whole;
+    for (size_t at = head->start; at < head->length && !layout->has_content; at++) {
+        layout->has_content = bytes[at] == '\0' || !strchr(" \t\r\n", bytes[at]);
     }
     return EBB_OK;
 }
@@ -280,15 +279,15 @@ static EbbStatus read_head(Arena *arena, const InputFile *input, Head *head, Lay
     return EBB_OK;
 }
 
-EbbStatus layout_read(Arena *arena, const InputFile *input, Splitter splitter, Layout *layout,
-                      EbbError *error) {
-    *layout = (Layout){.splitter = splitter};
+EbbStatus layout_read(Arena *arena, const InputFile *input, Layout *layout, EbbError *error) {
     Buffer fields = {0};
     if (!buffer_reserve(&fields, MAX_COLUMNS * sizeof(Field))) {
         return FAIL_MEMORY(error);
     }
     Head head = {.fields = fields.bytes};
-    const EbbStatus status = read_head(arena, input, &head, layout, error);
+    const EbbStatus status = layout->kind == LAYOUT_JSON_LINES
+                                 ? read_json_head(input, &head, layout, error)
+                                 : read_head(arena, input, &head, layout, error);
     buffer_free(&head.buffer);
     buffer_free(&fields);
     return status;

@@ -4,15 +4,25 @@
 #include "intake/input.h"
 #include "intake/split.h"
 
+typedef enum LayoutKind {
+    LAYOUT_CSV,
+    LAYOUT_JSON_LINES,
+    LAYOUT_SHEET /* a converter's CSV: rows are counted instead of lines, and may be short */
+} LayoutKind;
+
 typedef struct Layout {
+    LayoutKind kind;
     Splitter splitter;
-    Names names; /* trimmed, one for each field; "" if it has none. None if there is no header. */
+    bool lenient;     /* a fault in the header fails nothing */
+    bool has_content; /* a header or, in JSON Lines, a line */
+    Names names;      /* one for each field; "" if it has none */
+    int64_t header_line;
     int64_t body, body_line; /* the offset and the line after the header */
 } Layout;
 
-/* `splitter.delimiter` is 0 to have it detected. */
-EBB_CHECKED EbbStatus layout_read(Arena *arena, const InputFile *input, Splitter splitter,
-                                  Layout *layout, EbbError *error);
+/* Completes a layout of which the first three members are set. A delimiter of 0 is detected. */
+EBB_CHECKED EbbStatus layout_read(Arena *arena, const InputFile *input, Layout *layout,
+                                  EbbError *error);
 
 /* These explain a fault in the record at `bytes`, which starts on `line`. */
 EBB_CHECKED EbbStatus layout_fail_quote(const InputFile *input, int64_t line, const char *bytes,

@@ -1,5 +1,5 @@
-/* Dates and times: a date in one of the usual orders, always with a four-digit year, then perhaps a
- * time of day and an offset from UTC. */
+/* Dates and times: a date in one of the usual orders, then perhaps a time of day and an offset from
+ * UTC. */
 #include "intake/cell.h"
 
 #include <string.h>
@@ -53,6 +53,15 @@ static bool take_month_name(Cursor *cursor, int *month) {
     return false;
 }
 
+static bool take_year(Cursor *cursor, Style style, int *year) {
+    const char *start = cursor->at;
+    if (take_number(cursor, 4, 4, year)) {
+        return true;
+    }
+    *year = style.latest_year - (style.latest_year - *year) % 100;
+    return style.latest_year && cursor->at - start == 2;
+}
+
 /* Jan 2, 2026 */
 static bool take_name_first(Cursor *cursor, Date *date) {
     if (!take_month_name(cursor, &date->month) || !take(cursor, ' ') ||
@@ -102,7 +111,7 @@ static inline bool take_date(Cursor *cursor, Style style, Date *date, unsigned *
         named ? (numeric || separator == ' ') && take_month_name(cursor, &date->month)
               : numeric && take_number(cursor, 1, 2, &date->month);
     if (digits > 2 || !has_month || !take(cursor, separator) ||
-        !take_number(cursor, 4, 4, &date->year)) {
+        !take_year(cursor, style, &date->year)) {
         return false;
     }
     if (!named) {

@@ -215,3 +215,25 @@ bool number_read_double(const char *bytes, size_t length, Style style, double *v
     *value = numeral.negative && numeral.count ? -size : size;
     return isfinite(size) && (size != 0 || numeral.count == 0);
 }
+
+size_t number_spell_out(const char *bytes, size_t length, char plain[NUMBER_ROOM]) {
+    Number number;
+    if (length == 0 || (!memchr(bytes, 'e', length) && !memchr(bytes, 'E', length)) ||
+        !read_spelled(bytes, length, (Style){.decimal = '.', .declared = true}, &number) ||
+        number.whole + number.scale > DECIMAL_MAX_DIGITS) {
+        return 0;
+    }
+    const bool negative = number.digits < 0;
+    const int point = negative + (number.whole ? number.whole : 1);
+    const int total = point + (number.scale ? 1 + number.scale : 0);
+    Int128 rest = negative ? -number.digits : number.digits;
+    plain[0] = '-';
+    plain[point] = '.';
+    for (int at = total - 1; at >= negative; at--) {
+        if (at != point) {
+            plain[at] = (char)('0' + (int)(rest % 10));
+            rest /= 10;
+        }
+    }
+    return (size_t)total;
+}

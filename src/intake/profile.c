@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "intake/evidence.h"
+#include "intake/json_rows.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -22,6 +23,7 @@ typedef EbbStatus (*Visit)(const Profile *profile, Worker *worker, EbbError *err
 struct Profile {
     Snapshot *const *snapshots;
     size_t snapshot_count;
+    Pool pool;
     Columns columns;
     Verdict *verdicts; /* for each column */
     Worker *workers;
@@ -34,11 +36,12 @@ struct Profile {
 };
 
 Style profile_style(const Snapshot *snapshot, const Part *part, const Column *column) {
-    const bool either = !snapshot->decimal && part->layout.splitter.delimiter == ';';
-    return (Style){.decimal = (char)(snapshot->decimal ? snapshot->decimal
-                                     : either          ? 0
-                                                       : '.'),
-                   .grouped = snapshot->decimal || (either && evidence_has_commas(column)),
+    const bool csv = part->layout.kind == LAYOUT_CSV;
+    const char stated = (char)(csv ? snapshot->decimal : 0);
+    const bool either = csv && !stated && part->layout.splitter.delimiter == ';';
+    return (Style){.decimal = (char)(stated || either ? stated : '.'),
+                   .grouped = stated || (either && evidence_has_commas(column)),
+                   .latest_year = snapshot->latest_year,
                    .declared = columns_find(snapshot->source.declared, column->name) != NULL,
                    .order = snapshot->order ? snapshot->order : evidence_order(column),
                    .order_stated = snapshot->order != ORDER_UNSETTLED};
@@ -89,7 +92,7 @@ static EbbStatus blame_field(const Profile *profile, const Reader *reader, size_
     }
     const Column *column = &profile->columns.items[at];
     const Field *field = reader_field(reader, row, position);
-    Cell cell = {0};
+    CellValue cell = {0};
     const bool fits =
         !field->length || cell_read(field->bytes, field->length, column->type,
                                     profile_style(profile->snapshot, reader->part, column), &cell);
@@ -139,7 +142,7 @@ static EbbStatus run_pass(Profile *profile, Visit visit, EbbError *error) {
 
 /* False if some column has a value to blame. */
 static bool settle_columns(const Profile *profile) {
-    const Snapshot *snapshot = profile->snapshot;
+    const Snapshot *snapshot = profile->snapshots[0];
     Evidence *evidence = profile->workers[0].evidence;
     Setting setting = {.order = snapshot->order};
     for (size_t i = 0; i < profile->columns.count; i++) {
@@ -159,15 +162,6 @@ static bool settle_columns(const Profile *profile) {
     return sound;
 }
 
-static EbbStatus run_passes(Profile *profile, EbbError *error) {
-    TRY(run_pass(profile, gather_batch, error));
-    /* A glance cannot tell what later records would settle, so it leaves values to the run. */
-    if (settle_columns(profile) || profile->snapshots[0]->glance) {
-        return EBB_OK;
-    }
-    return run_pass(profile, blame_batch, error);
-}
-
 static void add_columns(const Snapshot *snapshot, Arena *arena, Columns *columns) {
     EACH(name, snapshot->names) {
         if (!columns_find(*columns, *name)) {
@@ -184,41 +178,89 @@ static void add_columns(const Snapshot *snapshot, Arena *arena, Columns *columns
     }
 }
 
-static EbbStatus prepare(Profile *profile, Pool *pool, EbbError *error) {
+static EbbStatus prepare(Profile *profile, EbbError *error) {
     const size_t width = profile->columns.count;
-    const size_t workers = parallel_workers(profile->snapshots[0]->delivery->options, SIZE_MAX);
-    profile->name_of = pool_alloc(pool, width * sizeof *profile->name_of);
-    profile->verdicts = pool_alloc(pool, width * sizeof *profile->verdicts);
-    profile->workers = pool_alloc(pool, workers * sizeof *profile->workers);
-    if (!profile->name_of || !profile->verdicts || !profile->workers) {
-        return FAIL_MEMORY(error);
+    profile->name_of = pool_alloc(&profile->pool, width * sizeof *profile->name_of);
+    profile->verdicts = pool_alloc(&profile->pool, width * sizeof *profile->verdicts);
+    bool enough = profile->name_of && profile->verdicts;
+    for (size_t i = 0; i < profile->worker_count; i++) {
+        profile->workers[i].evidence = pool_alloc(&profile->pool, width * sizeof(Evidence));
+        enough &= profile->workers[i].evidence != NULL;
     }
-    while (profile->worker_count < workers) {
-        Worker *worker = &profile->workers[profile->worker_count++];
-        worker->evidence = pool_alloc(pool, width * sizeof *worker->evidence);
-        if (!worker->evidence) {
-            return FAIL_MEMORY(error);
-        }
+    if (!enough) {
+        return FAIL_MEMORY(error);
     }
     return EBB_OK;
 }
 
+static bool take_new_keys(const Profile *profile) {
+    bool met = false;
+    for (size_t i = 0; i < profile->worker_count; i++) {
+        met |= profile->workers[i].reader.met_new_key;
+        profile->workers[i].reader.met_new_key = false;
+    }
+    return met;
+}
+
+/* A lenient source needs evidence only for columns whose type is open. */
+static bool needs_evidence(const Profile *profile) {
+    const Source *source = &profile->snapshots[0]->source;
+    bool needed = !source->lenient || !source->fixed || profile->snapshots[0]->keys.count;
+    EACH(declared, source->declared) {
+        needed |= declared->type.kind == TYPE_NUMBER;
+    }
+    return needed;
+}
+
+static void add_all_columns(const Profile *profile, Arena *arena, Columns *columns) {
+    for (size_t i = 0; i < profile->snapshot_count; i++) {
+        add_columns(profile->snapshots[i], arena, columns);
+    }
+}
+
+static EbbStatus gather(Profile *profile, Arena *arena, Columns *columns, EbbError *error) {
+    add_all_columns(profile, arena, columns);
+    for (size_t i = 0; i < profile->snapshot_count; i++) {
+        TRY(snapshot_look_for(profile->snapshots[i], columns_names(arena, *columns), error));
+    }
+    add_all_columns(profile, arena, columns); /* looking may have turned up others */
+    TRY(arena_check(arena, error));
+    profile->columns = *columns;
+    TRY(prepare(profile, error));
+    return needs_evidence(profile) ? run_pass(profile, gather_batch, error) : EBB_OK;
+}
+
+static EbbStatus run_passes(Profile *profile, Arena *arena, Columns *columns, EbbError *error) {
+    const Snapshot *first = profile->snapshots[0];
+    TRY(gather(profile, arena, columns, error));
+    while (take_new_keys(profile)) {
+        for (size_t i = 0; i < profile->snapshot_count; i++) {
+            TRY(json_rows_learn(profile->snapshots[i], error));
+        }
+        TRY(gather(profile, arena, columns, error));
+    }
+    /* A glance cannot tell what later records would settle, so it leaves values to the run. */
+    if (settle_columns(profile) || first->glance || first->source.lenient) {
+        return EBB_OK;
+    }
+    return run_pass(profile, blame_batch, error);
+}
+
 EbbStatus snapshot_profile_together(Snapshot *const *snapshots, size_t count, Arena *arena,
                                     Columns *columns, EbbError *error) {
-    for (size_t i = 0; i < count; i++) {
-        add_columns(snapshots[i], arena, columns);
+    Profile profile = {.snapshots = snapshots,
+                       .snapshot_count = count,
+                       .pool = POOL_INIT,
+                       .worker_count = parallel_workers(snapshots[0]->delivery->options, SIZE_MAX)};
+    profile.workers = pool_alloc(&profile.pool, profile.worker_count * sizeof *profile.workers);
+    if (!profile.workers) {
+        return FAIL_MEMORY(error);
     }
-    TRY(arena_check(arena, error));
-    Profile profile = {.snapshots = snapshots, .snapshot_count = count, .columns = *columns};
-    Pool pool = POOL_INIT;
-    EbbStatus status = prepare(&profile, &pool, error);
-    if (status == EBB_OK) {
-        status = run_passes(&profile, error);
-    }
+    const EbbStatus status = run_passes(&profile, arena, columns, error);
     for (size_t i = 0; i < profile.worker_count; i++) {
         reader_close(&profile.workers[i].reader);
     }
-    pool_free(&pool);
+    pool_free(&profile.pool);
     return status;
 }
 

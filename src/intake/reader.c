@@ -4,7 +4,9 @@
 #include "intake/reader.h"
 
 #include "base/text.h"
-#include "intake/hash.h"
+#include "intake/json_rows.h"
+#include "intake/lenient.h"
+#include "intake/record_print.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -25,6 +27,7 @@ void reader_close(Reader *reader) {
     buffer_free(&reader->record_room);
     buffer_free(&reader->field_room);
     buffer_free(&reader->text);
+    arena_free(&reader->arena);
 }
 
 static Record record_at(const Segment *segment, size_t at) {
@@ -35,6 +38,7 @@ static Record record_at(const Segment *segment, size_t at) {
                     .line =
                         segment->first_line + (segment->lines ? segment->lines[at] : (int64_t)at),
                     .offset = offset,
+                    .number = segment->first + at,
                     .length = (size_t)(next - offset)};
 }
 
@@ -43,7 +47,7 @@ static bool find_pending(Reader *reader) {
     for (; reader->rest.from < reader->rest.to; reader->rest.from++, reader->at = 0) {
         const Segment *segment = reader->rest.from;
         for (size_t at = reader->at; at < segment->count; at++) {
-            if (record_is_pending(reader->snapshot, segment->first + at)) {
+            if (reader->claimed_too || record_is_pending(reader->snapshot, segment->first + at)) {
                 reader->at = at;
                 return true;
             }
@@ -53,13 +57,16 @@ static bool find_pending(Reader *reader) {
 }
 
 EbbStatus reader_next(Reader *reader, size_t most, EbbError *error) {
-    const size_t fitting = BATCH_FIELDS / reader->part->layout.names.count;
+    const size_t fitting = BATCH_FIELDS / (reader->part->layout.names.count + 1);
+    most = most < READER_BATCH ? most : READER_BATCH;
     most = most < fitting ? most : fitting;
     if (!buffer_reserve(&reader->record_room, most * sizeof(Record))) {
         return FAIL_MEMORY(error);
     }
     reader->records = reader->record_room.bytes;
     reader->count = 0;
+    arena_free(&reader->arena);
+    reader->arena = (Arena){0};
     size_t used = 0;
     int64_t last_end = 0;
     while (reader->count < most && used < BATCH_BYTES && find_pending(reader)) {
@@ -118,40 +125,46 @@ static EbbStatus fail_unnamed(const Part *part, const Record *record, size_t pos
 
 /* A column without a name is harmless while it is empty, and a row may end before such columns. */
 static EbbStatus check_fields(const Part *part, const Record *record, const char *bytes,
-                              Split split, const Field *fields, EbbError *error) {
+                              Split split, Field *fields, EbbError *error) {
     const Names names = part->layout.names;
-    if (split.count > names.count) {
+    if (split.count > names.count || split.count < part->least_fields) {
         return fail_width(part, record, bytes, split, error);
     }
-    for (size_t i = 0; i < names.count; i++) {
-        if (i >= split.count && *names.items[i]) {
-            return fail_width(part, record, bytes, split, error);
-        }
-        if (i < split.count && !*names.items[i] && fields[i].length) {
+    memset(fields + split.count, 0, (names.count - split.count) * sizeof *fields);
+    for (size_t i = 0; part->has_unnamed && i < split.count; i++) {
+        if (!*names.items[i] && fields[i].length) {
             return fail_unnamed(part, record, i, fields[i], error);
         }
     }
     return EBB_OK;
 }
 
-static EbbStatus split_one(const Reader *reader, size_t row, bool all_named, EbbError *error) {
+static EbbStatus split_one(Reader *reader, size_t row, EbbError *error) {
     const Part *part = reader->part;
     const Record *record = &reader->records[row];
     const size_t width = part->layout.names.count;
     char *bytes = (char *)reader->text.bytes + record->position;
     Field *fields = reader->fields + row * width;
     const Split split = split_record(part->layout.splitter, bytes, record->length, fields, width);
-    if (!hash_equal(hash_print(bytes, split.length, part->seed), record->print)) {
+    /* The scan lets a broken quote through only if it has ended the record with its line. */
+    const size_t length = split.fault && reader->snapshot->source.lenient
+                              ? split_line_length(bytes, split.length)
+                              : split.length;
+    if (!hash_equal(record_print(part, bytes, length), record->print)) {
         return input_fail_changed(&part->input, error);
     }
-    const size_t valid = split.unusual ? split_valid_text(bytes, split.length) : split.length;
-    if (valid < split.length) {
+    if (reader->snapshot->source.lenient) {
+        lenient_mend(reader, row, split);
+        return EBB_OK;
+    }
+    const size_t valid = split.unusual ? split_valid_text(bytes, length) : length;
+    if (valid < length) {
         return layout_fail_text(&part->input, record->line, bytes, valid, error);
     }
     if (split.fault) {
         return layout_fail_quote(&part->input, record->line, bytes, split, error);
     }
-    if (split.count != width || !all_named) {
+    if (split.count != width || part->has_unnamed) {
         TRY(check_fields(part, record, bytes, split, fields, error));
     }
     for (size_t i = 0; split.escaped && i < split.count; i++) {
@@ -160,27 +173,31 @@ static EbbStatus split_one(const Reader *reader, size_t row, bool all_named, Ebb
     return EBB_OK;
 }
 
+EbbStatus reader_fetch(Reader *reader, EbbError *error) {
+    const Record *last = &reader->records[reader->count - 1];
+    const size_t length = last->position + last->length;
+    if (!buffer_reserve(&reader->text, length + 1 + MASK_BYTES)) {
+        return FAIL_MEMORY(error);
+    }
+    memset((char *)reader->text.bytes + length, '\n', 1 + MASK_BYTES);
+    InputHandle handle;
+    TRY(input_acquire(&reader->part->input, &handle, error));
+    return input_release(handle, read_text(reader, handle, error), error);
+}
+
 EbbStatus reader_load(Reader *reader, EbbError *error) {
+    const Layout *layout = &reader->part->layout;
     if (reader->count == 0) {
         return EBB_OK;
     }
-    const Part *part = reader->part;
-    const Record *last = &reader->records[reader->count - 1];
-    const size_t length = last->position + last->length;
-    const size_t width = part->layout.names.count;
-    if (!buffer_reserve(&reader->text, length + 1 + MASK_BYTES) ||
-        !buffer_reserve(&reader->field_room, reader->count * width * sizeof(Field))) {
+    if (!buffer_reserve(&reader->field_room, reader->count * layout->names.count * sizeof(Field))) {
         return FAIL_MEMORY(error);
     }
     reader->fields = reader->field_room.bytes;
-    memset((char *)reader->text.bytes + length, '\n', 1 + MASK_BYTES);
-
-    InputHandle handle;
-    TRY(input_acquire(&part->input, &handle, error));
-    TRY(input_release(handle, read_text(reader, handle, error), error));
-    const bool all_named = reader->snapshot->feeds.items[part->feed].header.count == width;
+    TRY(reader_fetch(reader, error));
     for (size_t row = 0; row < reader->count; row++) {
-        TRY(split_one(reader, row, all_named, error));
+        TRY(layout->kind == LAYOUT_JSON_LINES ? json_rows_split(reader, row, error)
+                                              : split_one(reader, row, error));
     }
-    return EBB_OK;
+    return arena_check(&reader->arena, error);
 }

@@ -7,14 +7,19 @@
 typedef struct Record {
     Fingerprint print;
     int64_t line;
-    int64_t offset;  /* in the file */
-    size_t position; /* in the reader's text */
-    size_t length;   /* up to the next record */
+    int64_t offset;    /* in the file */
+    size_t position;   /* in the reader's text */
+    size_t length;     /* up to the next record */
+    size_t number;     /* in the snapshot */
+    const char *fault; /* in a lenient source: what is wrong with it, or NULL */
+    bool malformed;
 } Record;
 
 /* Starts as {.snapshot = snapshot}. */
 typedef struct Reader {
     const Snapshot *snapshot;
+    bool claimed_too; /* every record counts as pending */
+    bool met_new_key; /* see json_rows.h */
     const Part *part;
     Stretch rest;
     size_t at; /* in the first segment of `rest` */
@@ -24,6 +29,7 @@ typedef struct Reader {
     Record *records;
     Field *fields; /* for each record, as many as the part's layout has names */
     Buffer record_room, field_room, text;
+    Arena arena;
 } Reader;
 
 enum { READER_BATCH = 2048 };
@@ -32,6 +38,8 @@ void reader_seek(Reader *reader, Stretch stretch);
 /* Picks the next batch of at most `most` records, without reading them. None are left at the end.
  */
 EBB_CHECKED EbbStatus reader_next(Reader *reader, size_t most, EbbError *error);
+/* Only reads the batch, which must not be empty. */
+EBB_CHECKED EbbStatus reader_fetch(Reader *reader, EbbError *error);
 /* Reads, checks and splits the batch. */
 EBB_CHECKED EbbStatus reader_load(Reader *reader, EbbError *error);
 void reader_close(Reader *reader);

@@ -10,13 +10,7 @@
 
 #include <stdatomic.h>
 
-typedef struct Part {
-    InputFile input;
-    Layout layout;
-    size_t feed;
-    uint64_t seed;       /* of its records' fingerprints */
-    ptrdiff_t *field_of; /* for each of the snapshot's names, its field here, or -1 */
-} Part;
+typedef struct Part Part;
 
 typedef struct Segment {
     const Part *part;
@@ -35,10 +29,38 @@ typedef struct Stretch {
     const Segment *from, *to;
 } Stretch;
 
+struct Part {
+    InputFile input;
+    Layout layout; /* with the names of columns; "" for a field that is none */
+    size_t feed;
+    Stretch segments;
+    uint64_t seed;       /* of its records' fingerprints */
+    ptrdiff_t *field_of; /* for each of the snapshot's names, its field here, or -1 */
+    size_t least_fields; /* that a record may have */
+    size_t incidental;   /* fields at the end that fingerprints leave out */
+    bool skips;          /* fields that are no column may hold anything */
+    bool has_unnamed;    /* it has some that must be empty */
+    bool keys_known;     /* of JSON Lines: no line has a key that is not learnt */
+};
+
+/* A member's name as JSON Lines writes it. */
+typedef struct JsonKey {
+    const char *bytes;
+    size_t length;
+    ptrdiff_t name; /* among the snapshot's; -1 if it is skipped */
+} JsonKey;
+
+enum { TALLY_BLANK, TALLY_LONG, TALLY_KINDS };
+
+typedef struct Tally {
+    _Atomic int64_t counts[TALLY_KINDS];
+} Tally;
+
 /* A record's state. */
 enum {
     RECORD_CLAIMED = 1, /* not pending */
-    RECORD_TWIN = 2     /* the index holds another with the same fingerprint instead */
+    RECORD_TWIN = 2,    /* the index holds another with the same fingerprint instead */
+    RECORD_COUNTED = 4  /* in the tallies */
 };
 
 typedef struct Index Index;
@@ -55,6 +77,10 @@ struct Snapshot {
     SnapshotFiles files;
     LIST(Part) parts; /* in step with `files` */
     Names names;      /* of all feeds */
+    Names skipped;
+    LIST(JsonKey) keys;
+    Tally *tallies;  /* for each declared column */
+    int latest_year; /* as in Style */
     Spool spool;
 
     Pool pool;

@@ -4,24 +4,37 @@
 #include "intake/profile.h"
 
 #include "intake/hash.h"
+#include "intake/lenient.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* The columns that follow the table's. */
-enum { EXTRA_PRINT, EXTRA_DIGEST, EXTRA_FEED, EXTRA_FILE, EXTRA_LINE };
+enum {
+    EXTRA_PRINT,
+    EXTRA_DIGEST,
+    EXTRA_FEED,
+    EXTRA_FILE,
+    EXTRA_LINE,
+    EXTRA_FAULT,
+    EXTRA_MALFORMED
+};
 
 static const FeedColumn EXTRAS[] = {
     [EXTRA_PRINT] = {.name = "_ebb_print", .kind = FEED_PRINT},
     [EXTRA_DIGEST] = {.name = "_ebb_digest", .kind = FEED_DIGEST},
     [EXTRA_FEED] = {.name = "_ebb_feed", .kind = FEED_POSITION},
     [EXTRA_FILE] = {.name = "_ebb_file", .kind = FEED_POSITION},
-    [EXTRA_LINE] = {.name = "_ebb_line", .type = {.kind = TYPE_INTEGER}}};
+    [EXTRA_LINE] = {.name = "_ebb_line", .type = {.kind = TYPE_INTEGER}},
+    [EXTRA_FAULT] = {.name = "_ebb_fault", .type = {.kind = TYPE_TEXT}},
+    [EXTRA_MALFORMED] = {.name = "_ebb_malformed", .type = {.kind = TYPE_BOOLEAN}}};
 
 typedef struct Offer {
     Column column;
     ptrdiff_t name; /* among the snapshot's, or -1 */
     uint64_t seed;  /* of its share of the digest */
+    bool incidental;
+    const char *fault; /* of a misfit in a lenient source; NULL in any other */
 } Offer;
 
 typedef struct Table {
@@ -32,7 +45,7 @@ typedef struct Table {
 typedef struct Cursor {
     const Table *table;
     Reader reader;
-    const FeedVector *wanted[]; /* for each offer, its vector in the present batch, or NULL */
+    const FeedVector *wanted[]; /* for each offer and extra, its vector in the batch, or NULL */
 } Cursor;
 
 static inline uint32_t digest_word(uint64_t word, uint64_t seed) {
@@ -81,15 +94,26 @@ static EbbStatus convert_typed(const Reader *reader, const Offer *offer, ptrdiff
     const Type type = offer->column.type;
     const Style style = profile_style(reader->snapshot, reader->part, &offer->column);
     const size_t width = feed_width(type);
+    /* Any other source has failed already if a spelling is ambiguous. */
+    const unsigned unsettled = offer->fault && !style.order && !offer->column.spelling
+                                   ? SHOWS_EITHER_MARK | SHOWS_EITHER_ORDER
+                                   : 0;
     for (size_t row = 0; row < reader->count; row++) {
         const Field *field = reader_field(reader, row, position);
-        Cell cell;
+        CellValue cell;
         if (field->length == 0) {
             set_null(vector, row);
             continue;
         }
-        if (!cell_read(field->bytes, field->length, type, style, &cell)) {
-            return profile_fail(reader, row, field, &offer->column, 0, error);
+        if (!cell_read(field->bytes, field->length, type, style, &cell) ||
+            (cell.shows & unsettled)) {
+            if (!offer->fault) {
+                return profile_fail(reader, row, field, &offer->column, 0, error);
+            }
+            Record *record = &reader->records[row];
+            record->fault = record->fault ? record->fault : offer->fault;
+            set_null(vector, row);
+            continue;
         }
         if (vector) {
             store(vector->values, row, width, cell.value);
@@ -117,48 +141,67 @@ static EbbStatus convert(const Reader *reader, const Offer *offer, const FeedVec
     return EBB_OK;
 }
 
-static void fill_extra(const Reader *reader, size_t extra, void *values) {
+static void fill_extra(const Reader *reader, size_t extra, const FeedVector *vector) {
     const size_t file = (size_t)(reader->part - reader->snapshot->parts.items);
+    void *values = vector->values;
     for (size_t row = 0; row < reader->count; row++) {
+        const Record *record = &reader->records[row];
         if (extra == EXTRA_PRINT) {
-            ((Fingerprint *)values)[row] = reader->records[row].print;
+            ((Fingerprint *)values)[row] = record->print;
         } else if (extra == EXTRA_LINE) {
-            ((int64_t *)values)[row] = reader->records[row].line;
+            ((int64_t *)values)[row] = record->line;
+        } else if (extra == EXTRA_FEED || extra == EXTRA_FILE) {
+            ((int32_t *)values)[row] = (int32_t)(extra == EXTRA_FEED ? reader->part->feed : file);
+        } else if (extra == EXTRA_MALFORMED) {
+            ((bool *)values)[row] = record->malformed;
+        } else if (record->fault) {
+            ((FeedText *)values)[row] = (FeedText){record->fault, strlen(record->fault)};
         } else {
-            ((uint32_t *)values)[row] = (uint32_t)(extra == EXTRA_FEED   ? reader->part->feed
-                                                   : extra == EXTRA_FILE ? file
-                                                                         : 0);
+            set_null(vector, row);
         }
     }
 }
 
-static EbbStatus fill(void *data, FeedBatch *batch, EbbError *error) {
-    Cursor *cursor = data;
+static EbbStatus fill_values(Cursor *cursor, EbbError *error) {
     Reader *reader = &cursor->reader;
     const size_t width = cursor->table->offers.count;
-    TRY(reader_next(reader, batch->capacity, error));
-    batch->rows = reader->count;
-
-    uint32_t *digests = NULL;
-    bool needs_values = false;
-    for (const FeedVector *vector = batch->vectors; vector < batch->vectors + batch->width;
-         vector++) {
-        if (vector->column < width) {
-            cursor->wanted[vector->column] = vector;
-            needs_values = true;
-        } else {
-            fill_extra(reader, vector->column - width, vector->values);
-            digests = vector->column - width == EXTRA_DIGEST ? vector->values : digests;
-        }
-    }
-    if (!needs_values && !digests) {
-        return EBB_OK;
+    const FeedVector *const *extras = cursor->wanted + width;
+    uint32_t *digests = extras[EXTRA_DIGEST] ? extras[EXTRA_DIGEST]->values : NULL;
+    if (digests) {
+        memset(digests, 0, reader->count * sizeof *digests);
     }
     TRY(reader_load(reader, error));
+    if (reader->snapshot->source.lenient) {
+        lenient_count(reader);
+    }
     for (size_t i = 0; i < width; i++) {
-        if (cursor->wanted[i] || digests) {
-            TRY(convert(reader, &cursor->table->offers.items[i], cursor->wanted[i], digests,
+        const Offer *offer = &cursor->table->offers.items[i];
+        if (cursor->wanted[i] || digests || extras[EXTRA_FAULT]) {
+            TRY(convert(reader, offer, cursor->wanted[i], offer->incidental ? NULL : digests,
                         error));
+        }
+    }
+    return EBB_OK;
+}
+
+static EbbStatus fill(void *data, FeedBatch *batch, EbbError *error) {
+    Cursor *cursor = data;
+    const size_t width = cursor->table->offers.count;
+    TRY(reader_next(&cursor->reader, batch->capacity, error));
+    batch->rows = cursor->reader.count;
+    bool needs_values = false;
+    for (size_t i = 0; i < batch->width; i++) {
+        const size_t column = batch->vectors[i].column;
+        cursor->wanted[column] = &batch->vectors[i];
+        needs_values |=
+            column < width || column == width + EXTRA_DIGEST || column >= width + EXTRA_FAULT;
+    }
+    if (needs_values) {
+        TRY(fill_values(cursor, error));
+    }
+    for (size_t extra = 0; extra < COUNT_OF(EXTRAS); extra++) {
+        if (extra != EXTRA_DIGEST && cursor->wanted[width + extra]) {
+            fill_extra(&cursor->reader, extra, cursor->wanted[width + extra]);
         }
     }
     return EBB_OK;
@@ -170,7 +213,8 @@ static size_t measure(void *context, int64_t *rows) {
 
 static void *open_cursor(void *context) {
     const Table *table = context;
-    Cursor *cursor = calloc(1, sizeof *cursor + table->offers.count * sizeof *cursor->wanted);
+    Cursor *cursor = calloc(1, sizeof *cursor + (table->offers.count + COUNT_OF(EXTRAS)) *
+                                                    sizeof *cursor->wanted);
     if (cursor) {
         cursor->table = table;
         cursor->reader.snapshot = table->snapshot;
@@ -199,6 +243,7 @@ static uint64_t seed_of(const char *name) {
 
 EbbStatus snapshot_rows(Snapshot *snapshot, Sql *sql, const char *name, Columns columns) {
     Arena *arena = snapshot->arena;
+    const Source *source = &snapshot->source;
     Table *table = ARENA_NEW(arena, Table);
     if (!table) {
         return FAIL_MEMORY(sql->error);
@@ -207,11 +252,12 @@ EbbStatus snapshot_rows(Snapshot *snapshot, Sql *sql, const char *name, Columns 
     LIST(FeedColumn) all = {0};
     EACH(column, columns) {
         const Offer offer = {*column, names_find(snapshot->names, column->name),
-                             seed_of(column->name)};
+                             seed_of(column->name), names_have(source->incidental, column->name),
+                             source->lenient ? lenient_misfit(arena, column) : NULL};
         LIST_ADD(arena, &table->offers, offer);
         LIST_ADD(arena, &all, (FeedColumn){.name = column->name, .type = column->type});
     }
-    for (size_t i = 0; i < COUNT_OF(EXTRAS); i++) {
+    for (size_t i = 0; i < (source->lenient ? COUNT_OF(EXTRAS) : EXTRA_FAULT); i++) {
         LIST_ADD(arena, &all, EXTRAS[i]);
     }
     TRY(arena_check(arena, sql->error));

@@ -8,7 +8,7 @@
 #include "intake/records.h"
 
 #include "base/parallel.h"
-#include "intake/hash.h"
+#include "intake/record_print.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -30,6 +30,8 @@ typedef struct Scratch {
 typedef struct Carry {
     uint64_t inside; /* all ones or all zeros */
     uint64_t may_open, carriage_return;
+    uint64_t
+        quoting; /* all ones, or all zeros in a format where a line break always ends a record */
 } Carry;
 
 /* One scan of one segment. Positions count from `origin`, the offset of the text's first byte. */
@@ -37,7 +39,8 @@ typedef struct Walk {
     Segment *segment;
     Scratch *scratch;
     InputHandle handle;
-    bool guessing;
+    bool guessing, lenient;
+    bool short_of_memory;
     int64_t origin;
     size_t loaded;
     bool at_end;    /* the text reaches the file's end, and has a line feed added */
@@ -62,7 +65,7 @@ static inline uint64_t prefix_xor(uint64_t bits) {
  * as the second of a pair. One that would open anywhere else is data, and is struck out. */
 static inline uint64_t find_quoted(const Masks *masks, Carry *carry) {
     const uint64_t separators = masks->delimiter | masks->line_feed | masks->carriage_return;
-    for (uint64_t quotes = masks->quote;;) {
+    for (uint64_t quotes = masks->quote & carry->quoting;;) {
         const uint64_t inside = prefix_xor(quotes) ^ carry->inside;
         const uint64_t before_opening = separators | (quotes & ~inside);
         const uint64_t strays = quotes & inside & ~(before_opening << 1 | carry->may_open);
@@ -122,33 +125,77 @@ static inline bool is_blank(const char *bytes, size_t length, char delimiter) {
            split_is_blank(bytes, length, delimiter);
 }
 
+static bool make_room(Walk *walk, size_t records) {
+    Scratch *scratch = walk->scratch;
+    const size_t most = walk->count + records;
+    walk->short_of_memory |= !buffer_reserve(&scratch->prints, most * sizeof(Fingerprint)) ||
+                             !buffer_reserve(&scratch->offsets, most * sizeof(uint32_t)) ||
+                             !buffer_reserve(&scratch->lines, most * sizeof(uint32_t));
+    return !walk->short_of_memory;
+}
+
+static inline __attribute__((always_inline)) void add_record(Walk *walk, size_t start, size_t end,
+                                                             uint32_t line) {
+    const Segment *segment = walk->segment;
+    const Scratch *scratch = walk->scratch;
+    const char *bytes = (const char *)scratch->text.bytes + start;
+    if (is_blank(bytes, end - start, segment->part->layout.splitter.delimiter)) {
+        return;
+    }
+    const size_t at = walk->count++;
+    ((Fingerprint *)scratch->prints.bytes)[at] = record_print(segment->part, bytes, end - start);
+    ((uint32_t *)scratch->offsets.bytes)[at] =
+        (uint32_t)(walk->origin + (int64_t)start - segment->start);
+    ((uint32_t *)scratch->lines.bytes)[at] = line;
+}
+
+static size_t after_break(const char *text, size_t at) {
+    return at + 1 + (text[at] == '\r' && text[at + 1] == '\n');
+}
+
+/* A broken quote swallows the lines after it. A lenient source takes each as a record of its own.
+ */
+static bool add_broken_lines(Walk *walk, size_t start, size_t end) {
+    char *text = walk->scratch->text.bytes;
+    const Splitter splitter = walk->segment->part->layout.splitter;
+    if (!split_record(splitter, text + start, end - start, NULL, 0).fault ||
+        !make_room(walk, walk->line - walk->record_line + STEP_BYTES + 1)) {
+        return false;
+    }
+    for (uint32_t line = walk->record_line; start < end; line++) {
+        size_t stop = start;
+        while (stop < end && text[stop] != '\n' && text[stop] != '\r') {
+            stop++;
+        }
+        add_record(walk, start, stop, line);
+        start = after_break(text, stop);
+    }
+    return true;
+}
+
 /* Ends a record at each break that is not quoted, until one starts beyond the segment. */
 static void take_records(Walk *walk, const uint32_t *breaks, size_t count) {
     Segment *segment = walk->segment;
-    const char *text = walk->scratch->text.bytes;
-    const char delimiter = segment->part->layout.splitter.delimiter;
-    Fingerprint *prints = walk->scratch->prints.bytes;
-    uint32_t *offsets = walk->scratch->offsets.bytes;
-    uint32_t *lines = walk->scratch->lines.bytes;
+    const bool counts_lines = segment->part->layout.kind != LAYOUT_SHEET;
     for (size_t i = 0; i < count && !is_done(walk); i++) {
-        walk->line++;
-        if (breaks[i] & 1) {
-            continue;
-        }
         const size_t start = walk->record;
         const size_t end = walk->scanned + breaks[i] / 2;
+        if (breaks[i] & 1) {
+            walk->line += counts_lines;
+            continue;
+        }
         if (end - start > MAX_RECORD_BYTES) {
             return;
         }
-        walk->record = end + 1 + (text[end] == '\r' && text[end + 1] == '\n');
+        const bool may_be_broken = walk->lenient && walk->line != walk->record_line;
+        walk->line++;
+        walk->record = after_break(walk->scratch->text.bytes, end);
         if (segment->start == NO_START) {
             const int64_t next = walk->origin + (int64_t)walk->record;
             segment->start = next >= segment->begin ? next : NO_START;
             walk->line = 0;
-        } else if (!is_blank(text + start, end - start, delimiter)) {
-            prints[walk->count] = hash_print(text + start, end - start, segment->part->seed);
-            offsets[walk->count] = (uint32_t)(walk->origin + (int64_t)start - segment->start);
-            lines[walk->count++] = walk->record_line;
+        } else if (!may_be_broken || !add_broken_lines(walk, start, end)) {
+            add_record(walk, start, end, walk->record_line);
         }
         walk->record_line = walk->line;
     }
@@ -167,14 +214,13 @@ static EbbStatus step(Walk *walk, EbbError *error) {
     splitter.find((const char *)scratch->text.bytes + walk->scanned, blocks, splitter.delimiter,
                   masks);
     const size_t count = find_breaks(masks, blocks, &walk->carry, breaks);
-    const size_t most = walk->count + count;
-    if (!buffer_reserve(&scratch->prints, most * sizeof(Fingerprint)) ||
-        !buffer_reserve(&scratch->offsets, most * sizeof(uint32_t)) ||
-        !buffer_reserve(&scratch->lines, most * sizeof(uint32_t))) {
+    if (make_room(walk, count)) {
+        take_records(walk, breaks, count);
+    }
+    walk->scanned += blocks * MASK_BYTES;
+    if (walk->short_of_memory) {
         return FAIL_MEMORY(error);
     }
-    take_records(walk, breaks, count);
-    walk->scanned += blocks * MASK_BYTES;
     return EBB_OK;
 }
 
@@ -184,7 +230,8 @@ static EbbStatus fail_unended(const Walk *walk, EbbError *error) {
     const int64_t line = walk->segment->first_line + walk->record_line;
     const Split split =
         split_record(part->layout.splitter, record, walk->loaded - walk->record, NULL, 0);
-    if (split.fault && (walk->at_end || split.fault != SPLIT_OPEN_QUOTE)) {
+    if (split.fault && !walk->lenient && walk->carry.quoting &&
+        (walk->at_end || split.fault != SPLIT_OPEN_QUOTE)) {
         return layout_fail_quote(&part->input, line, record, split, error);
     }
     return FAIL(error, "%s, line %" PRId64 ": the record is longer than the limit of %d MiB. %s",
@@ -234,6 +281,12 @@ static EbbStatus walk_segment(Snapshot *snapshot, Walk *walk, EbbError *error) {
             input_hash_block((const char *)walk->scratch->text.bytes + begin, end - begin);
     }
     while (!is_done(walk)) {
+        if (walk->lenient && !walk->guessing && walk->scanned > walk->loaded &&
+            walk->loaded - walk->record <= MAX_RECORD_BYTES &&
+            add_broken_lines(walk, walk->record, walk->loaded)) {
+            walk->record = walk->loaded;
+            break;
+        }
         if (is_stuck(walk)) {
             segment->start = NO_START;
             return walk->guessing ? EBB_OK : fail_unended(walk, error);
@@ -247,8 +300,10 @@ static EbbStatus walk_segment(Snapshot *snapshot, Walk *walk, EbbError *error) {
 static EbbStatus scan_from(Snapshot *snapshot, Walk walk, int64_t from, EbbError *error) {
     const Segment *segment = walk.segment;
     walk.origin = walk.guessing && segment->begin < from ? segment->begin : from;
+    walk.lenient = snapshot->source.lenient;
     walk.scanned = walk.record = (size_t)(from - walk.origin);
     walk.carry.may_open = segment->start != NO_START;
+    walk.carry.quoting = segment->part->layout.kind == LAYOUT_JSON_LINES ? 0 : UINT64_MAX;
     TRY(input_acquire(&segment->part->input, &walk.handle, error));
     return input_release(walk.handle, walk_segment(snapshot, &walk, error), error);
 }

@@ -3,12 +3,16 @@
 #include "intake/records.h"
 
 #include "base/text.h"
+#include "intake/format.h"
 #include "intake/hash.h"
+#include "intake/header.h"
+#include "intake/json_rows.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 
-enum { STRETCH_RECORDS = 16384, STRETCH_SEGMENTS = 128 };
+enum { STRETCH_RECORDS = 16384, STRETCH_SEGMENTS = 128, YEARS_AHEAD = 5 };
 
 /* Changes whenever the same bytes would be read as other values. */
 static const char READER_VERSION[] = "csv 1";
@@ -31,10 +35,18 @@ static EbbStatus read_delimiter(Snapshot *snapshot, const char *text, EbbError *
     return EBB_OK;
 }
 
+static int year_of_clock(const EbbOptions *options) {
+    const time_t now = time(NULL);
+    struct tm parts;
+    return options->now ? (int)strtol(options->now, NULL, 10)
+                        : gmtime_r(&now, &parts)->tm_year + 1900;
+}
+
 static EbbStatus read_options(Snapshot *snapshot, EbbError *error) {
     const EbbOptions *options = snapshot->delivery->options;
     Source *source = &snapshot->source;
     source->encoding = stated(options->encoding, source->encoding);
+    snapshot->latest_year = source->lenient ? year_of_clock(options) + YEARS_AHEAD : 0;
 
     const char *decimal = stated(options->decimal, source->decimal);
     if (name_equal(decimal, "comma") || name_equal(decimal, ",")) {
@@ -56,9 +68,11 @@ static EbbStatus read_options(Snapshot *snapshot, EbbError *error) {
     return read_delimiter(snapshot, stated(options->delimiter, source->delimiter), error);
 }
 
-static uint64_t seed_of(const Snapshot *snapshot, const Layout *layout, const char *system,
+static uint64_t seed_of(const Snapshot *snapshot, const Part *part, const char *system,
                         const char *salt) {
-    const char dialect[] = {layout->splitter.delimiter, snapshot->decimal, (char)snapshot->order};
+    const Layout *layout = &part->layout;
+    const char dialect[] = {(char)layout->kind, layout->splitter.delimiter, snapshot->decimal,
+                            (char)snapshot->order, (char)part->incidental};
     const char *const texts[] = {READER_VERSION, salt ? salt : "", system ? system : ""};
     uint64_t seed = hash_print(dialect, sizeof dialect, 0).low;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
@@ -68,19 +82,6 @@ static uint64_t seed_of(const Snapshot *snapshot, const Layout *layout, const ch
         seed = hash_print(*name, strlen(*name) + 1, seed).low;
     }
     return seed;
-}
-
-/* Prefixes the layout's names, and gives those that are not empty. */
-static Names name_columns(const Snapshot *snapshot, Layout *layout) {
-    const char *prefix = snapshot->source.column_prefix;
-    Names named = {0};
-    EACH(name, layout->names) {
-        if (**name) {
-            *name = prefix ? arena_format(snapshot->arena, "%s%s", prefix, *name) : *name;
-            LIST_ADD(snapshot->arena, &named, *name);
-        }
-    }
-    return named;
 }
 
 static EbbStatus check_same_header(Arena *arena, const char *path, Names names, const char *first,
@@ -101,49 +102,49 @@ static EbbStatus check_same_header(Arena *arena, const char *path, Names names, 
                 lacking.count ? first : path);
 }
 
+/* `first` is the path of the feed's first file with a header. */
+static EbbStatus add_part(Snapshot *snapshot, Part part, const char *salt, Feed *feed,
+                          const char **first, EbbError *error) {
+    Names names = {0};
+    TRY(header_resolve(snapshot, &part, &names, error));
+    if (part.layout.kind != LAYOUT_JSON_LINES) {
+        feed->header = *first ? feed->header : names;
+        *first = *first ? *first : part.input.path;
+        TRY(check_same_header(snapshot->arena, part.input.path, names, *first, feed->header,
+                              error));
+    }
+    feed->files++;
+    feed->state = FEED_NO_ROWS;
+    part.feed = snapshot->feeds.count;
+    part.seed = seed_of(snapshot, &part, feed->system, salt);
+    LIST_ADD(snapshot->arena, &snapshot->parts, part);
+    return EBB_OK;
+}
+
 static EbbStatus open_feed(Snapshot *snapshot, Delivery *delivery, const char *system,
                            const char *salt, EbbError *error) {
     Arena *arena = snapshot->arena;
+    const Opening opening = {delivery, arena, &snapshot->source, snapshot->delimiter,
+                             &snapshot->spool};
     Found found;
     TRY(delivery_find(delivery, arena, &snapshot->source, system, &found, error));
     Feed feed = {.system = system, .expected = found.expected};
+    const char *first = NULL;
     EACH(path, found.paths) {
-        Part part = {.feed = snapshot->feeds.count};
-        const Splitter splitter = {delivery->find, snapshot->delimiter};
-        TRY(input_open(arena, *path, snapshot->source.encoding, &snapshot->spool, &part.input,
-                       error));
-        TRY(layout_read(arena, &part.input, splitter, &part.layout, error));
-        if (part.layout.names.count == 0 && found.paths.count == 1) {
-            break;
-        }
-        if (part.layout.names.count == 0) {
+        Part part = {0};
+        TRY(format_open(&opening, *path, &part.input, &part.layout, error));
+        if (part.layout.has_content) {
+            TRY(add_part(snapshot, part, salt, &feed, &first, error));
+        } else if (found.paths.count > 1) {
             return FAIL(error,
                         "%s is empty, so the snapshot that it is a part of may be incomplete. "
                         "Deliver it again, with a header at least, or remove it.",
                         *path);
         }
-        const Names names = name_columns(snapshot, &part.layout);
-        feed.header = feed.files++ ? feed.header : names;
-        feed.state = FEED_NO_ROWS;
-        TRY(check_same_header(arena, *path, names, found.paths.items[0], feed.header, error));
-        part.seed = seed_of(snapshot, &part.layout, system, salt);
-        LIST_ADD(arena, &snapshot->parts, part);
     }
     snapshot->names = names_union(arena, snapshot->names, feed.header);
     LIST_ADD(arena, &snapshot->feeds, feed);
     return arena_check(arena, error);
-}
-
-static EbbStatus map_fields(const Snapshot *snapshot, Part *part, EbbError *error) {
-    const Names fields = part->layout.names;
-    part->field_of = arena_alloc(snapshot->arena, snapshot->names.count, sizeof *part->field_of);
-    TRY(arena_check(snapshot->arena, error));
-    for (size_t i = 0; i < snapshot->names.count; i++) {
-        const char *name = snapshot->names.items[i];
-        const bool in_place = i < fields.count && name_equal(fields.items[i], name);
-        part->field_of[i] = in_place ? (ptrdiff_t)i : names_find(fields, name);
-    }
-    return EBB_OK;
 }
 
 static size_t count_segments(const Snapshot *snapshot, const Part *part) {
@@ -154,7 +155,7 @@ static size_t count_segments(const Snapshot *snapshot, const Part *part) {
 static EbbStatus cut_segments(Snapshot *snapshot, EbbError *error) {
     size_t count = 0;
     EACH(part, snapshot->parts) {
-        TRY(map_fields(snapshot, part, error));
+
         count += count_segments(snapshot, part);
     }
     snapshot->segments = pool_alloc(&snapshot->pool, count * sizeof(Segment));
@@ -165,6 +166,8 @@ static EbbStatus cut_segments(Snapshot *snapshot, EbbError *error) {
     }
     const int64_t size = (int64_t)snapshot->delivery->segment_bytes;
     EACH(part, snapshot->parts) {
+        part->segments.from = snapshot->segments + snapshot->segment_count;
+        part->segments.to = part->segments.from + count_segments(snapshot, part);
         for (size_t i = 0; i < count_segments(snapshot, part); i++) {
             const int64_t begin = (int64_t)i * size;
             const int64_t end = begin + size < part->input.size ? begin + size : part->input.size;
@@ -204,6 +207,7 @@ static EbbStatus load(Snapshot *snapshot, Delivery *delivery, const char *salt, 
     for (size_t i = 0; i < systems.count || i == 0; i++) {
         TRY(open_feed(snapshot, delivery, systems.count ? systems.items[i] : NULL, salt, error));
     }
+    TRY(header_map(snapshot, error));
     TRY(cut_segments(snapshot, error));
     TRY(scan_segments(snapshot, error));
     if (snapshot->record_count >= INT32_MAX) {
@@ -211,11 +215,13 @@ static EbbStatus load(Snapshot *snapshot, Delivery *delivery, const char *salt, 
                     snapshot->source.name, text_number(snapshot->arena, INT32_MAX - 1));
     }
     snapshot->states = pool_alloc(&snapshot->pool, snapshot->record_count);
-    if (!snapshot->states) {
+    snapshot->tallies =
+        pool_alloc(&snapshot->pool, snapshot->source.declared.count * sizeof(Tally));
+    if (!snapshot->states || !snapshot->tallies) {
         return FAIL_MEMORY(error);
     }
     list_files(snapshot);
-    return arena_check(snapshot->arena, error);
+    return json_rows_sample(snapshot, error);
 }
 
 static EbbStatus open_snapshot(Delivery *delivery, Snapshot wanted, const char *salt,

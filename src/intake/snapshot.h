@@ -46,6 +46,14 @@ Feeds snapshot_feeds(const Snapshot *snapshot);
 SnapshotFiles snapshot_files(const Snapshot *snapshot);
 int64_t snapshot_pending(const Snapshot *snapshot);
 
+/* JSON Lines has no header, and a Feed's holds only the names that have been seen so far. This
+ * reads on until it has these, or the files end. It does nothing for other formats. */
+EBB_CHECKED EbbStatus snapshot_look_for(Snapshot *snapshot, Names columns, EbbError *error);
+
+/* Sentences for the summary: the columns that were skipped and, of a lenient source's records that
+ * have been offered, the blank required fields and over-long values. */
+Names snapshot_notes(const Snapshot *snapshot, Arena *arena);
+
 /* Binds `name` to an SQL function of a fingerprint. It is true, and the record stops being pending,
  * if a pending record has that fingerprint; false otherwise, also for NULL. Each call claims one
  * record at most, and of several identical records perhaps only one can be claimed. */
@@ -71,6 +79,11 @@ EBB_CHECKED EbbStatus snapshot_profile_together(Snapshot *const *snapshots, size
  *   _ebb_feed    INTEGER, the position in snapshot_feeds
  *   _ebb_file    INTEGER, the position in snapshot_files
  *   _ebb_line    BIGINT, the line on which the record starts
+ *
+ * and, if the source is lenient:
+ *
+ *   _ebb_fault      the record's first fault, without any value, or NULL. A misfit field is NULL.
+ *   _ebb_malformed  whether its fields cannot be told apart. Only its first is then offered.
  *
  * A statement that reads it fails if a file is no longer what snapshot_open saw. */
 EBB_CHECKED EbbStatus snapshot_rows(Snapshot *snapshot, Sql *sql, const char *name,

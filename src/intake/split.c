@@ -2,6 +2,8 @@
  * masks, and never looks at the bytes between them. */
 #include "intake/split.h"
 
+#include <string.h>
+
 typedef struct Stops {
     Splitter splitter;
     const char *bytes;
@@ -113,6 +115,14 @@ bool split_is_blank(const char *bytes, size_t length, char delimiter) {
     return true;
 }
 
+size_t split_line_length(const char *bytes, size_t length) {
+    for (const char *ending = "\n\r"; *ending; ending++) {
+        const char *found = memchr(bytes, *ending, length);
+        length = found ? (size_t)(found - bytes) : length;
+    }
+    return length;
+}
+
 int64_t split_count_lines(const char *bytes, size_t length) {
     int64_t lines = 0;
     for (size_t i = 0; i < length; i++) {
@@ -139,8 +149,17 @@ static size_t character_length(const unsigned char *bytes, size_t left) {
 }
 
 size_t split_valid_text(const char *bytes, size_t length) {
+    const uint64_t ones = 0x0101010101010101;
     size_t at = 0;
     while (at < length) {
+        uint64_t word = 0;
+        if (at + sizeof word <= length) {
+            memcpy(&word, bytes + at, sizeof word);
+        }
+        if (!((word | (word - ones)) & ones * 0x80)) {
+            at += sizeof word;
+            continue;
+        }
         if ((signed char)bytes[at] > 0) {
             at++;
             continue;

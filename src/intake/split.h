@@ -38,6 +38,9 @@ void split_unescape(Field *field);
 /* Whether a record holds nothing but delimiters, empty quotes and spaces. */
 bool split_is_blank(const char *bytes, size_t length, char delimiter);
 
+/* How many bytes come before the first line break. */
+size_t split_line_length(const char *bytes, size_t length);
+
 /* How many lines end within these bytes. */
 int64_t split_count_lines(const char *bytes, size_t length);
 

@@ -38,6 +38,7 @@ static EbbStatus open_side(Diff *diff, const Source *source, size_t side) {
     const char *path = diff->paths[side];
     TRY(delivery_open_file(diff->options, path, &diff->deliveries[side], error));
     TRY(snapshot_open(diff->deliveries[side], arena, source, "", &diff->snapshots[side], error));
+    TRY(snapshot_look_for(diff->snapshots[side], diff->options->key, error));
     const Feed feed = snapshot_feeds(diff->snapshots[side]).items[0];
     if (feed.state == FEED_MISSING) {
         return FAIL(error, "%s is empty. A file with no rows still needs its header.", path);

@@ -64,6 +64,10 @@ static const char *wild_text(Arena *arena, uint64_t *seed) {
     static const char *const pieces[] = {"x", "yyy", "\"", "\"", ",", ",", "\n", "\r", " "};
     Text text = {.arena = arena};
     text_add(&text, HEADER);
+    /* More rows than there can be titles, so that no noise is taken for the header. */
+    for (size_t i = 0; i < 20; i++) {
+        text_add(&text, "1,2,3\n");
+    }
     for (size_t i = pick(seed, 600); i > 0; i--) {
         text_add(&text, pieces[pick(seed, COUNT_OF(pieces))]);
     }

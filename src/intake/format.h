@@ -1,0 +1,21 @@
+/* The formats that a source's file may have, and the steps that make one ready to be scanned. */
+#pragma once
+
+#include "intake/convert.h"
+#include "intake/find.h"
+
+/* The length of the name without its endings for format and packing, if they are known; else 0. */
+size_t format_stem_length(const char *name);
+
+/* How the files of one source are read. */
+typedef struct Opening {
+    Delivery *delivery;
+    Arena *arena;
+    const Source *source; /* with the encoding that applies */
+    char delimiter;       /* 0 to have it detected */
+    Spool *spool;
+} Opening;
+
+/* The names in the layout are as the file has them. */
+EBB_CHECKED EbbStatus format_open(const Opening *opening, const char *path, InputFile *input,
+                                  Layout *layout, EbbError *error);

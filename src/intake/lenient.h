@@ -1,0 +1,13 @@
+/* Sources whose faulty records fail no run. Nothing here shows a value, which may be personal. */
+#pragma once
+
+#include "intake/reader.h"
+
+/* Notes what is wrong with a split record, and empties the fields that cannot be trusted. */
+void lenient_mend(Reader *reader, size_t row, Split split);
+
+/* "DOB is not a date" */
+const char *lenient_misfit(Arena *arena, const Column *column);
+
+/* Counts the blank required fields and the over-long text of the batch, once for each record. */
+void lenient_count(const Reader *reader);

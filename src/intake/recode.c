@@ -1,0 +1,82 @@
+/* Converts an input to UTF-8 with iconv, block by block. */
+#include "intake/unpack.h"
+
+#include <errno.h>
+#include <iconv.h>
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct Recoding {
+    const char *path, *encoding;
+    iconv_t converter;
+    Spool *spool;
+    int64_t consumed;
+    char held[INPUT_SLACK]; /* the start of a character that the last block cut */
+    size_t held_length;
+} Recoding;
+
+static EbbStatus fail_encoding(const Recoding *recoding, EbbError *error) {
+    return FAIL(error,
+                "%s: byte %" PRId64 " is not valid in the encoding %s. Name the file's real "
+                "encoding with --encoding, or ENCODING in DEFINE SOURCE.",
+                recoding->path, recoding->consumed + 1, recoding->encoding);
+}
+
+/* With no `in`, the converter gives up what it has kept back. */
+static EbbStatus convert(Recoding *recoding, char **in, size_t *left, EbbError *error) {
+    char converted[1 << 16];
+    for (int cause = E2BIG; cause == E2BIG;) {
+        char *out = converted;
+        size_t room = sizeof converted;
+        const size_t before = *left;
+        cause = iconv(recoding->converter, in, left, &out, &room) == (size_t)-1 ? errno : 0;
+        recoding->consumed += (int64_t)(before - *left);
+        if (cause == EILSEQ) {
+            return fail_encoding(recoding, error);
+        }
+        TRY(spool_write(recoding->spool, recoding->path, converted, sizeof converted - room,
+                        error));
+    }
+    return EBB_OK;
+}
+
+static EbbStatus recode_block(void *context, char *bytes, size_t length, EbbError *error) {
+    Recoding *recoding = context;
+    char *in = memcpy(bytes - recoding->held_length, recoding->held, recoding->held_length);
+    size_t left = recoding->held_length + length;
+    TRY(convert(recoding, &in, &left, error));
+    if (left > sizeof recoding->held) {
+        return fail_encoding(recoding, error);
+    }
+    memcpy(recoding->held, in, left);
+    recoding->held_length = left;
+    return EBB_OK;
+}
+
+static EbbStatus recode_all(Recoding *recoding, const InputFile *input, EbbError *error) {
+    TRY(input_visit(input, recode_block, recoding, error));
+    if (recoding->held_length) {
+        return fail_encoding(recoding, error);
+    }
+    return convert(recoding, NULL, &recoding->held_length, error);
+}
+
+EbbStatus recode_input(Arena *arena, const char *encoding, Spool *spool, InputFile *input,
+                       EbbError *error) {
+    if (!encoding || name_equal(encoding, "utf-8") || name_equal(encoding, "utf8")) {
+        return EBB_OK;
+    }
+    /* A suffix such as //IGNORE would have iconv drop what it cannot read. */
+    iconv_t converter = strchr(encoding, '/') ? NULL : iconv_open("UTF-8", encoding);
+    if (!converter || (intptr_t)converter == -1) {
+        return FAIL(error, "the encoding '%s' is unknown. `iconv --list` shows the known ones.",
+                    encoding);
+    }
+    Recoding recoding = {
+        .path = input->path, .encoding = encoding, .converter = converter, .spool = spool};
+    const int64_t start = spool->size;
+    const EbbStatus status = recode_all(&recoding, input, error);
+    iconv_close(converter);
+    TRY(status);
+    return input_replace(arena, input, spool, start, error);
+}

@@ -1,0 +1,104 @@
+/* Cells are quoted where they need it, gathered in a buffer, and written to the spool in blocks. */
+#include "intake/convert.h"
+
+#include "intake/cell.h"
+
+#include <string.h>
+
+/* Room for `length` more bytes, or NULL. */
+static inline char *make_room(Sheet *sheet, size_t length) {
+    if (sheet->used + length > sheet->buffer.size &&
+        !buffer_reserve(&sheet->buffer, sheet->used + length)) {
+        sheet->status = FAIL_MEMORY(sheet->error);
+        return NULL;
+    }
+    return (char *)sheet->buffer.bytes + sheet->used;
+}
+
+static char *put_quoted(char *out, const char *bytes, size_t length) {
+    *out++ = '"';
+    for (size_t i = 0; i < length; i++) {
+        *out++ = bytes[i];
+        if (bytes[i] == '"') {
+            *out++ = '"';
+        }
+    }
+    *out++ = '"';
+    return out;
+}
+
+void sheet_cell(Sheet *sheet, const char *bytes, size_t length) {
+    static const bool special[256] = {['"'] = true, [','] = true, ['\n'] = true, ['\r'] = true};
+    char *out = make_room(sheet, 2 * length + 3);
+    if (!out) {
+        return;
+    }
+    *out = ',';
+    out += sheet->in_row;
+    bool quote = false;
+    for (size_t i = 0; i < length; i++) {
+        out[i] = bytes[i];
+        quote |= special[(unsigned char)bytes[i]];
+    }
+    out = quote ? put_quoted(out, bytes, length) : out + length;
+    sheet->used = (size_t)(out - (char *)sheet->buffer.bytes);
+    sheet->in_row = true;
+}
+
+void sheet_number(Sheet *sheet, const char *bytes, size_t length) {
+    char plain[NUMBER_ROOM];
+    const size_t plain_length = number_spell_out(bytes, length, plain);
+    sheet_cell(sheet, plain_length ? plain : bytes, plain_length ? plain_length : length);
+}
+
+static EbbStatus flush(Sheet *sheet) {
+    if (sheet->status == EBB_OK) {
+        sheet->status =
+            spool_write(sheet->spool, sheet->path, sheet->buffer.bytes, sheet->used, sheet->error);
+    }
+    sheet->written += (int64_t)sheet->used;
+    sheet->used = 0;
+    return sheet->status;
+}
+
+EbbStatus sheet_add_csv(Sheet *sheet, const char *bytes, size_t length) {
+    char *out = length ? make_room(sheet, length) : NULL;
+    if (out) {
+        memcpy(out, bytes, length);
+        sheet->used += length;
+    }
+    return sheet->used >= INPUT_BLOCK ? flush(sheet) : sheet->status;
+}
+
+EbbStatus sheet_end_row(Sheet *sheet) {
+    sheet->in_row = false;
+    return sheet_add_csv(sheet, "\n", 1);
+}
+
+EbbStatus sheet_finish(Sheet *sheet, EbbStatus status, Arena *arena, MaskFinder find,
+                       InputFile *input, Layout *layout) {
+    if (status == EBB_OK) {
+        status = sheet_end_row(sheet); /* so that even a sheet with no rows has a byte */
+    }
+    if (status == EBB_OK) {
+        status = flush(sheet);
+    }
+    buffer_free(&sheet->buffer);
+    TRY(status);
+    if (input->size == 0) { /* no file: the rows themselves get the checksum */
+        input->spool = sheet->spool;
+        input->spooled_at = sheet->spool->size - sheet->written;
+        input->size = input->delivered_size = sheet->written;
+    } else {
+        TRY(input_replace(arena, input, sheet->spool, sheet->spool->size - sheet->written,
+                          sheet->error));
+    }
+    *layout = (Layout){.kind = LAYOUT_SHEET, .splitter = {find, ','}};
+    if (sheet->names.count) {
+        layout->has_content = true;
+        layout->names = sheet->names;
+        layout->body_line = 1;
+        return EBB_OK;
+    }
+    return layout_read(arena, input, layout, sheet->error);
+}
