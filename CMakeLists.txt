@@ -43,23 +43,14 @@ target_link_libraries(ebb_core PUBLIC DuckDB::DuckDB PkgConfig::LIBS Threads::Th
 
 add_library(ebb_shared SHARED)
 target_link_libraries(ebb_shared PRIVATE ebb_core)
-target_include_directories(ebb_shared PUBLIC include)
+target_include_directories(ebb_shared PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>")
 set_target_properties(ebb_shared PROPERTIES OUTPUT_NAME ebb SOVERSION 0)
 
 # The command sees the public header alone.
 add_executable(ebb ${cli_sources})
 target_link_libraries(ebb PRIVATE ebb_shared)
 
-include(GNUInstallDirs)
-set_target_properties(ebb PROPERTIES INSTALL_RPATH "$ORIGIN/../${CMAKE_INSTALL_LIBDIR}")
-install(TARGETS ebb ebb_shared)
-install(FILES include/ebb.h TYPE INCLUDE)
-if(DUCKDB_FETCHED)
-  set_target_properties(ebb_shared PROPERTIES INSTALL_RPATH "$ORIGIN/ebb")
-  install(FILES "${DUCKDB_LIBRARY}" DESTINATION "${CMAKE_INSTALL_LIBDIR}/ebb")
-else()
-  set_target_properties(ebb_shared PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-endif()
+add_subdirectory(packaging)
 
 enable_testing()
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)

@@ -1,5 +1,5 @@
 # A front for CMake. BUILD names the build folder; CMAKE_FLAGS reaches the configure step.
-# demo, test, bench and lint first install what they need and the machine lacks: see scripts/setup.
+# Targets other than all, install and clean first install what they need and the machine lacks: see scripts/setup.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
@@ -9,7 +9,7 @@ EBB = $(abspath $(BUILD))/ebb
 CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all demo test bench lint install clean
+.PHONY: all demo test bench lint install deb test-package clean
 
 all:
 	@$(if $(CMAKE_FLAGS),,test -f $(BUILD)/Makefile ||) $(CONFIGURE)
@@ -39,7 +39,19 @@ lint:
 	scripts/lint $(BUILD) $(JOBS)
 
 install: all
-	cmake --install $(BUILD) --prefix $(PREFIX)
+	@$(COMPILE) manual
+	cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+deb:
+	@scripts/setup deb
+	@$(MAKE) all
+	@$(COMPILE) manual
+	cd $(BUILD) && rm -f ebb_*.deb && umask 022 && cpack
+
+test-package:
+	@scripts/setup test-package
+	@$(MAKE) deb
+	python3 tests/package/check.py $(BUILD)/ebb_*.deb
 
 clean:
 	rm -rf $(BUILD)

@@ -1,4 +1,4 @@
-"""The program in docs/library.md compiles against the public header alone, and works."""
+"""The program in examples/c compiles against the public header alone, and works."""
 import os
 import re
 import subprocess
@@ -8,13 +8,13 @@ from harness import EBB, ROOT, EbbTest, environment
 
 
 class Library(EbbTest):
-    def test_the_documented_program(self):
+    def test_the_example(self):
         build = Path(EBB).parent
-        self.write("load.c", re.search(r"```c\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.S).group(1))
         sanitizers = re.search(r"^EBB_SANITIZE:STRING=(.*)$", (build / "CMakeCache.txt").read_text(), re.M).group(1)
         subprocess.run([os.environ.get("CC", "cc"), "-std=c99", "-Wall", "-Wextra", "-Werror", f"-I{ROOT / 'include'}",
                         *([f"-fsanitize={sanitizers}"] if sanitizers else []),
-                        "load.c", f"-L{build}", f"-Wl,-rpath,{build}", "-lebb", "-o", "load"], cwd=self.folder, check=True)
+                        ROOT / "examples/c/load.c", f"-L{build}", f"-Wl,-rpath,{build}", "-lebb", "-o", "load"],
+                       cwd=self.folder, check=True)
         self.script("IMPORT SOURCE T WITH PRIMARYKEY[id] TRACKDELETES")
 
         def load(rows):
