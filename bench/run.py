@@ -16,6 +16,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from formats import format_scenarios
 from scenarios import Contender, Scenario, all_scenarios
 
 EBB = Path(os.environ.get("EBB") or Path(__file__).resolve().parent.parent / "build" / "ebb").resolve()
@@ -66,7 +67,7 @@ class Bench:
                 say(f"  making {name}")
                 self.stamp(name).unlink(missing_ok=True)
                 path.parent.mkdir(parents=True, exist_ok=True)
-                if path.suffix == ".csv":
+                if {".csv", ".jsonl", ".parquet"} & set(path.suffixes):
                     self.query(":memory:", f"COPY ({recipe}) TO '{name}'")
                 else:
                     path.write_text(recipe)
@@ -165,7 +166,7 @@ def main() -> int:
     parser.add_argument("--list", action="store_true", help="name the scenarios")
     args = parser.parse_args()
 
-    chosen = [scenario for scenario in all_scenarios(args.rows)
+    chosen = [scenario for scenario in [*all_scenarios(args.rows), *format_scenarios(args.rows)]
               if not args.filters or any(text in scenario.name for text in args.filters)]
     if not chosen or args.rows < 1000:
         parser.error("name a scenario from --list, and at least 1,000 rows")

@@ -18,7 +18,7 @@ class Contender:
 class Scenario:
     name: str
     rows: int
-    files: dict[str, str]  # a CSV file and the query that fills it, or a script and its text
+    files: dict[str, str]  # a data file and the query that fills it, or a script and its text
     ebb: Contender
     peers: list[Contender] = field(default_factory=list)
     goal: str = ""
@@ -47,18 +47,6 @@ def refresh(name: str, table: Table, rows: int, day_name: str, goal: str = "") -
                     [Contender("MERGE", (table.replace(old),), table.merge(new), check),
                      Contender("hash and anti-join", (table.load_hashed(old),), table.anti_join(new), check),
                      Contender("replace", (table.replace(old),), table.replace(new), check)], goal)
-
-
-def diff(table: Table, rows: int) -> Scenario:
-    old, new = f"day1/{table.name}.csv", f"day2/{table.name}.csv"
-    changed = f"""{KEEP_JOIN_SIDES} COPY (
-        SELECT CASE WHEN o.id IS NULL THEN 'added' WHEN n.id IS NULL THEN 'removed' ELSE 'changed' END AS change,
-               {table.listed('CASE WHEN n.id IS NULL THEN o.{0} ELSE n.{0} END AS {0}')}
-        FROM {table.csv(new)} n FULL JOIN {table.csv(old)} o ON n.id = o.id
-        WHERE n.id IS NULL OR o.id IS NULL OR {table.differs('n', 'o')}) TO 'diff.csv';"""
-    return Scenario(f"diff-{table.name}", rows, snapshot_files(table, rows, "day2"),
-                    Contender("ebb", (), f"diff {old} {new} --key id", table.checksum("read_csv('output.txt')")),
-                    [Contender("full join", (), changed, table.checksum("'diff.csv'"))])
 
 
 def scripted(name: str, check: str, day_name: str = "day2") -> Contender:
@@ -225,5 +213,5 @@ def all_scenarios(rows: int) -> list[Scenario]:
     for shape, table in {"narrow": NARROW, "wide": WIDE, "text": TEXT}.items():
         found += [first_load(f"first-load-{shape}", table, rows), refresh(f"refresh-{shape}", table, rows, "day2", "4x")]
     return [*found, refresh("shuffled-text", TEXT, rows, "shuffled"), refresh("unchanged-narrow", NARROW, rows, "day1"),
-            refresh("small-wide", WIDE, 1000, "day2", "0.15 s"), diff(NARROW, rows),
+            refresh("small-wide", WIDE, 1000, "day2", "0.15 s"),
             *star(rows), systems(rows), change_feed(rows), *cascade(rows)]
