@@ -41,6 +41,16 @@ struct EbbOptions {
     Names drop_columns; /* TABLE.COLUMN */
     Names rebuild;
     bool adopt;
+    bool replace;
+
+    /* Who is asking, and about whose rows */
+    const char *user, *source;
+
+    /* HMIS imports, and users */
+    const char *settings, *script;
+    bool rebind;
+    const char *agency;
+    Names rights;
 
     /* Output */
     Format format;

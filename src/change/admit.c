@@ -1,10 +1,19 @@
 #include "change/admit.h"
 
 #include "change/admit.sql.h"
+#include "change/agency.h"
+#include "change/lookup.h"
 #include "engine/dialect.h"
 
 static const Column *window_column(const Load *load) {
     return load->fresh ? NULL : load_typed_column(load, load->import->stability_column.text);
+}
+
+static const char *as_of(const Load *load) {
+    const Expr *time = load->import->as_of;
+    const ExprScope scope = {.problems = load->batch->problems, .now = load->batch->now};
+    const Type type = {.kind = TYPE_TIMESTAMP};
+    return time ? expr_cast(&scope, time->place, expr_value(&scope, time), type).sql : "NULL";
 }
 
 void admit_bind(Load *load) {
@@ -20,18 +29,45 @@ void admit_bind(Load *load) {
     sql_bind(sql, "time",
              dialect_type(sql->arena, numbered ? lud->type : (Type){.kind = TYPE_TIMESTAMP}));
     sql_bind_query(sql, "remembered", SQL_REMEMBERED);
+    sql_bind(sql, "as_of", as_of(load));
+    Names links = names_of(sql->arena, load->import->agency.text);
+    EACH(link, load->import->parents) {
+        links = names_union(sql->arena, links, name_list_texts(sql->arena, link->ours));
+    }
+    sql_bind_names(sql, "links", links);
+}
+
+/* Binds {against_deletion}: the delivered row `t` is no newer than the deletion of its key. */
+static void bind_deletions(Load *load) {
+    Sql *sql = &load->sql;
+    const Column *lud = load_typed_column(load, load->import->lud.text);
+    const bool remembers = load_has_directives(load);
+    const bool dated = load->import->as_of && (!lud || type_is_time(lud->type));
+    sql_bind_template(sql, "sent_at",
+                      dated ? "coalesce(greatest({lud|t.@,} {as_of}, {as_of}), {lud|t.@,} {as_of})"
+                            : "{lud|t.@||NULL}");
+    sql_bind(sql, "in_agency",
+             load->memory.confined
+                 ? arena_format(sql->arena, "(d._ebb_agency IS NULL OR d._ebb_agency = %s)",
+                                agency_after(load, "t"))
+                 : "TRUE");
+    sql_bind_template(sql, "against_directive", remembers ? SQL_AGAINST_DIRECTIVE : "FALSE");
+    sql_bind_template(sql, "against_deletion",
+                      dated ? SQL_AGAINST_ANY_DELETION : "{against_directive}");
+    sql_bind_template(sql, "join_remembered",
+                      remembers ? "LEFT JOIN {remembered} d ON d._ebb_key = {key#t}" : "");
 }
 
 EbbStatus admit_offers(Load *load) {
     Sql *sql = &load->sql;
     if (load->staged.rows == 0 || load->fresh ||
-        (!load_typed_column(load, load->import->lud.text) && !window_column(load))) {
+        (!load_typed_column(load, load->import->lud.text) && !window_column(load) &&
+         !load->import->as_of && !load->import->outdated_if)) {
         return EBB_OK;
     }
-    const bool remembers = load_has_directives(load);
-    sql_bind_template(sql, "against_directive", remembers ? SQL_AGAINST_DIRECTIVE : "FALSE");
-    sql_bind_template(sql, "join_remembered",
-                      remembers ? "LEFT JOIN {remembered} d ON d._ebb_key = {key#t}" : "");
+    bind_deletions(load);
+    sql_bind(sql, "outdated_if", lookup_condition(load, load->import->outdated_if));
+    TRY(problems_check(load->batch->problems, sql->error));
     int64_t refused, frozen = 0;
     TRY(sql_keep(sql, "refused", SQL_REFUSED, &refused));
     if (refused == 0) {

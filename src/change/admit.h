@@ -10,6 +10,8 @@
  *   {opening}  the window's first day
  *   {frozen}   the delivered row `t` may not change the stored row `h`, which may be all NULL
  *   {time}     the type in which directives are dated
+ *   {as_of}    when the delivery was made, or NULL
+ *   {links}    the columns that tie a row to its parents and its agency
  *   {remembered}  the source's remembered directives, by _ebb_key */
 void admit_bind(Load *load);
 

@@ -57,6 +57,7 @@ void check_import(const PlanTable *table, Columns columns, Problems *problems) {
     EACH(part, table->key) {
         problems_find_column(problems, *part, table->name, columns);
     }
+    find(table, table->import->agency, columns, problems);
     check_times(table, columns, problems);
     check_clashes(table, columns, problems);
     ExprTable own = {.name = table->name, .alias = "t", .columns = columns};

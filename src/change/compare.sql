@@ -11,13 +11,23 @@ SELECT {columns|t.@}, t._ebb_print, t._ebb_digest, t._ebb_system, t._ebb_file, t
        CAST(NULL AS VARCHAR) AS _ebb_parent_table, CAST(NULL AS VARCHAR) AS _ebb_parent_key
 FROM {offers} t LEFT JOIN (SELECT * FROM {met} m WHERE _ebb_row IS NOT NULL) h ON {key=t,h}
 
+-- The delivered digest knows nothing of the values that are kept.
+
+-- name: SQL_KEEP_LACKED
+MERGE INTO {changes} c
+USING (SELECT d._ebb_row {lacked|, t.@| } FROM {changes} d JOIN {table} t ON {row} = d._ebb_row) s
+ON c._ebb_row = s._ebb_row
+WHEN MATCHED THEN UPDATE SET {lacked|@ = s.@,| } _ebb_digest = NULL,
+    _ebb_verdict = CASE WHEN c._ebb_verdict = 'same' THEN 'same' ELSE 'doubtful' END
+
 -- name: SQL_ANY_DOUBT
 SELECT 1 FROM {changes} WHERE _ebb_verdict = 'doubtful' LIMIT 1
 
 -- name: SQL_SETTLE
 MERGE INTO {changes} c
-USING (SELECT d._ebb_row, {compared~d,t} AS same
+USING (SELECT d._ebb_row, {compared~d,t} AS _ebb_same {incidental|, t.@| }
        FROM {changes} d JOIN {table} t ON {row} = d._ebb_row
        WHERE d._ebb_verdict = 'doubtful') s
 ON c._ebb_row = s._ebb_row
-WHEN MATCHED THEN UPDATE SET _ebb_verdict = CASE WHEN s.same THEN 'same' ELSE 'changed' END
+WHEN MATCHED THEN UPDATE SET {incidental|@ = CASE WHEN s._ebb_same THEN s.@ ELSE c.@ END,| }
+    _ebb_verdict = CASE WHEN s._ebb_same THEN 'same' ELSE 'changed' END

@@ -18,6 +18,9 @@ static EbbStatus follow_key(Load *load) {
     Sql sql = load->sql;
     Table *table = load->table;
     const Names key = name_list_texts(sql.arena, load->plan->key);
+    if (!name_equal(table->sender, load->import->sender.text)) {
+        return needs_rebuild(load, "changes its SENDER");
+    }
     if (names_equal(key, table->key)) {
         return EBB_OK;
     }

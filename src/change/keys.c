@@ -47,10 +47,21 @@ static EbbStatus refuse_differing(const Load *load) {
                 rows_text(rows, 0, 1), rows_text(rows, 0, 2), first_marked(rows, 5, values));
 }
 
+static EbbStatus set_surplus_aside(Load *load) {
+    Sql *sql = &load->sql;
+    TRY(sql_keep(sql, "ranked", SQL_RANKED, NULL));
+    sql_bind_query(sql, "offers", "SELECT * FROM {ranked} WHERE _ebb_turn = 1");
+    return load_add(load, &load->ignored, SQL_SURPLUS, NULL);
+}
+
 EbbStatus keys_settle(Load *load) {
     Sql *sql = &load->sql;
     int64_t trouble = 0;
-    sql_bind_query(sql, "offers", "SELECT * FROM {staged} s WHERE NOT _ebb_directive");
+    sql_bind_query(sql, "offers",
+                   "SELECT * FROM {staged} s WHERE NOT _ebb_directive {fault|AND @ IS NULL}");
+    if (load->import->source.lenient) {
+        return load->staged.rows && !load->distinct ? set_surplus_aside(load) : EBB_OK;
+    }
     if (load->staged.rows) {
         TRY(sql_number(sql, SQL_ANY_TROUBLE, &trouble));
     }
@@ -61,5 +72,6 @@ EbbStatus keys_settle(Load *load) {
     if (!load->import->lud.text && !load->import->deleted_if) {
         TRY(refuse_differing(load));
     }
-    return sql_keep(sql, "offers", SQL_NEWEST, NULL);
+    sql_bind_query(sql, "ranked", SQL_RANKED);
+    return sql_keep(sql, "offers", "SELECT * FROM {ranked} s WHERE _ebb_turn = 1", NULL);
 }

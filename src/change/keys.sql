@@ -19,10 +19,13 @@ JOIN {files} fa ON fa._ebb_file = a._ebb_file JOIN {files} fb ON fb._ebb_file = 
 WHERE a._ebb_turn = 1 AND NOT {values~a,b}
 ORDER BY b._ebb_file, b._ebb_line LIMIT 1
 
--- name: SQL_NEWEST
-SELECT * FROM (
-    SELECT s.*, row_number() OVER (
-        PARTITION BY {holder}
-        ORDER BY {lud|@ DESC NULLS LAST,} _ebb_file DESC, _ebb_line DESC) AS _ebb_turn
-    FROM {offers} s) s
-WHERE _ebb_turn = 1
+-- name: SQL_RANKED
+SELECT s.*, row_number() OVER (
+    PARTITION BY {holder}
+    ORDER BY {lud|@ DESC NULLS LAST,} _ebb_file DESC, _ebb_line DESC) AS _ebb_turn
+FROM {offers} s
+
+-- name: SQL_SURPLUS
+SELECT _ebb_system AS system, {key#r} AS key, 'duplicate' AS reason, _ebb_file, _ebb_line,
+       CAST(NULL AS VARCHAR) AS _ebb_note
+FROM {ranked} r WHERE _ebb_turn > 1

@@ -34,7 +34,12 @@ bool load_has_systems(const Load *load) {
 }
 
 bool load_has_directives(const Load *load) {
-    return load->import->deleted_at.text || load->import->deleted_if;
+    return (load->import->deleted_at.text && !load->import->stamp_only) || load->import->deleted_if;
+}
+
+bool load_is_restricted(const Load *load) {
+    return !user_may(load->batch->user, load->import->own_right) ||
+           !user_may(load->batch->user, load->import->other_right);
 }
 
 size_t load_voices(const Load *load, int state) {
@@ -87,17 +92,23 @@ static void bind_lists(Load *load) {
     const Names unstamped = names_without(arena, columns_names(arena, table->columns),
                                           names_of(arena, stamp ? stamp->name : NULL));
     sql_bind_names(sql, "system", system);
-    sql_bind_names(sql, "holder", names_union(arena, table->key, system));
+    sql_bind_names(sql, "holder", names_union(arena, table_bare_key(table), system));
     sql_bind_columns(sql, "carried", columns_pick(arena, table->columns, load->carried));
     bind_optional(load, "lud", load_typed_column(load, load->import->lud.text));
     bind_optional(load, "stamp", stamp);
     sql_bind_names(sql, "unstamped", unstamped);
-    sql_bind_names(sql, "compared", names_without(arena, unstamped, table->key));
+    const Names values = names_without(arena, unstamped, table->key);
+    const Names compared = names_without(arena, values, load->import->source.incidental);
+    sql_bind_names(sql, "compared", compared);
+    sql_bind_names(sql, "incidental", names_without(arena, values, compared));
+    sql_bind_names(sql, "fault",
+                   names_of(arena, load->import->source.lenient ? "_ebb_fault" : NULL));
 }
 
 void load_bind(Load *load) {
     Sql *sql = &load->sql;
     table_bind(sql, load->table);
+    table_bind_sender(sql, load->table, load->batch->sender);
     bind_lists(load);
     sql_bind_bool(sql, "soft", load->table->flag);
     sql_bind_text(sql, "was_if_live", load->fresh ? "none" : "live");

@@ -26,7 +26,13 @@ typedef struct Voice {
     bool fewer_files;
 } Voice;
 
-typedef struct Load {
+typedef struct Load Load;
+
+/* A run's sources, in the script's order. */
+typedef LIST(Load) Loads;
+
+struct Load {
+    Loads all;
     Batch *batch;
     BatchTable *entry;
     const PlanTable *plan;
@@ -41,22 +47,24 @@ typedef struct Load {
     LIST(Voice) voices;
     int64_t records;
 
-    Names carried;      /* the columns that narrow relations have: those that decisions depend on */
-    bool fresh;         /* this is the first load */
-    bool claiming;      /* stored rows that the delivery repeats are recognised, and not staged */
-    bool merged;        /* several systems' rows have been ranked: see systems.h */
-    int64_t loaded;     /* rows that a first load put straight into the table */
-    int64_t outdated;   /* delivered rows that are older than what is stored */
-    int64_t directives; /* staged rows that order a deletion */
-    int64_t followers;  /* rows that may return with their parents */
+    Names carried;  /* the columns that narrow relations have: those that decisions depend on */
+    Names lacking;  /* columns that may have stored values, and that this delivery lacks */
+    bool fresh;     /* this is the first load */
+    bool claiming;  /* stored rows that the delivery repeats are recognised, and not staged */
+    bool merged;    /* several systems' rows have been ranked: see systems.h */
+    bool barred;    /* protection or rights may have spared rows from its scope */
+    bool malformed; /* a lenient source had a record that could not be split into its fields */
+    bool orderless, distinct; /* it is known that no directive, or no key twice, is staged */
+    int64_t unseen;           /* while claiming, how many stored rows were not recognised */
+    int64_t loaded;           /* rows that a first load put straight into the table */
+    int64_t outdated;         /* delivered rows that are older than what is stored */
+    int64_t directives;       /* staged rows that order a deletion */
+    int64_t followers;        /* rows that may return with their parents */
 
     Pile staged, changes, candidates, ignored, verdicts;
     int64_t rounds; /* how many times evidence has been looked for */
     int64_t last_fruitful_round;
-} Load;
-
-/* A run's sources, in the script's order. */
-typedef LIST(Load) Loads;
+};
 
 /* For a track set, the load of its source. */
 Load *loads_find(Loads loads, const PlanTable *table);
@@ -68,6 +76,8 @@ void load_bind(Load *load);
 
 bool load_has_systems(const Load *load);
 bool load_has_directives(const Load *load);
+/* Whether the run's user lacks one of the rights that the table names. */
+bool load_is_restricted(const Load *load);
 /* How many systems are in this state. */
 size_t load_voices(const Load *load, int state);
 /* Whether some system delivered rows or is declared empty, so that absence can be seen. */

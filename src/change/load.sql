@@ -12,6 +12,8 @@
 --   {candidates}   narrow  evidence that a row should go
 --   {ignored}, {verdicts}  what was not applied, for the journal and for `ebb why`
 
+-- With a SENDER, these hold the rows of the run's sender alone, and {key} leaves its column out.
+
 -- _ebb_was is a row's state before the run: 'live', 'dead' (soft-deleted) or 'none'. A first load
 -- puts its rows straight into the table, so there they are stored, and yet were 'none'.
 
@@ -20,7 +22,7 @@ SELECT t.*, {row} AS _ebb_row, {flag|t.@||FALSE} AS _ebb_dead,
        CASE WHEN {flag|t.@||FALSE} THEN 'dead' ELSE {was_if_live} END AS _ebb_was
        {flag| ||, CAST(NULL AS VARCHAR) AS _ebb_reason, CAST(NULL AS TIMESTAMP) AS _ebb_deleted_at}
        {system| ||, CAST(NULL AS VARCHAR) AS _ebb_system}
-FROM {table} t
+FROM {table} t {sender|WHERE {sent}}
 
 -- The shadow's rows of a deleted key have no fingerprint, so that they are parsed when they return.
 
@@ -65,5 +67,5 @@ SELECT {fields} FROM {rows} t WHERE FALSE
 
 -- name: SQL_NOTHING_STAGED
 SELECT {columns}, _ebb_print, _ebb_digest, 0 AS _ebb_file, CAST(0 AS BIGINT) AS _ebb_line,
-       _ebb_system, FALSE AS _ebb_directive
+       _ebb_system, FALSE AS _ebb_directive {fault|, CAST(NULL AS VARCHAR) AS @}
 FROM {rows} t WHERE FALSE

@@ -15,9 +15,11 @@ typedef struct SourceMemory {
     bool loaded;       /* it has had its first load */
     const char *since; /* that load's --since */
     LIST(FeedMemory) feeds;
+    Names filled; /* the columns of a FIXED source that some file has had */
 
     /* Which of its optional parts exist, or have rows. */
     bool systems, history_table, history_open, filtered, verdicts, graves;
+    bool confined; /* some remembered directive holds only at one agency */
 } SourceMemory;
 
 /* Accepts NULL, for a new source. */

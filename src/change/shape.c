@@ -37,13 +37,20 @@ EbbStatus shape_drop(const Batch *batch, Table *table) {
 static EbbStatus wanted_columns(const Load *load, Columns *columns) {
     Arena *arena = load->sql.arena;
     *columns = columns_copy(arena, load->table->columns);
+    const Source *source = &load->import->source;
+    EACH(declared, source->declared) {
+        if (source->fixed && declared->type.kind != TYPE_NUMBER &&
+            !columns_find(*columns, declared->name)) {
+            LIST_ADD(arena, columns, *declared);
+        }
+    }
     TRY(snapshot_profile(load->snapshot, arena, columns, load->sql.error));
     const bool all_here = load_voices(load, VOICE_ROWS) == load->voices.count;
     EACH(declared, load->import->source.declared) {
         if (columns_find(*columns, declared->name)) {
             continue;
         }
-        if (all_here) {
+        if (all_here && !source->fixed && !name_equal(declared->name, load->import->sender.text)) {
             return FAIL(load->sql.error, "COLUMNS declares %s.%s, but the delivery lacks it.%s",
                         load->plan->name, declared->name,
                         names_suggest(arena, columns_names(arena, *columns), declared->name));
@@ -81,6 +88,7 @@ static EbbStatus create_table(Load *load, Columns columns) {
     table->object = table->name;
     table->columns = columns;
     table->key = name_list_texts(arena, load->plan->key);
+    table->sender = load->import->sender.text;
     table->flag = load->plan->flag;
     load->entry->delta.whole = true;
     load_bind(load);

@@ -1,5 +1,6 @@
 #include "change/stage.h"
 
+#include "change/faults.h"
 #include "change/shape.h"
 #include "change/stage.sql.h"
 #include "change/voices.h"
@@ -14,7 +15,7 @@ static EbbStatus choose_path(Load *load) {
         (load->table->key.count == 0 && !table_has_handle(load->table))) {
         return EBB_OK;
     }
-    TRY(sql_number(&load->sql, "SELECT count(*) FROM {table}", &stored));
+    TRY(sql_number(&load->sql, "SELECT count(*) FROM {table} t {sender|WHERE {sent}}", &stored));
     load->claiming = load->records >= stored / SMALL_DELIVERY;
     return EBB_OK;
 }
@@ -26,7 +27,7 @@ static EbbStatus claim(Load *load) {
     if (load->claiming) {
         TRY(snapshot_claimer(load->snapshot, sql, "claimer"));
         sql_bind_template(sql, "claim", "{claimer}(t._ebb_print)");
-        TRY(sql_keep(sql, "unseen", SQL_UNSEEN, NULL));
+        TRY(sql_keep(sql, "unseen", SQL_UNSEEN, &load->unseen));
         sql_bind(&filtered, "claim", sql_fill(sql, "{claimer}(t.print)"));
     }
     if (load->memory.filtered && load->records) {
@@ -63,8 +64,7 @@ static void bind_conditions(Load *load) {
     sql_bind(sql, "filter", load_condition(load, import->filter, "TRUE"));
     sql_bind_names(sql, "ied", names_of(sql->arena, ied ? ied->name : NULL));
     sql_bind_text(sql, "since", load->memory.since);
-    sql_bind_template(sql, "admitted",
-                      "({filter}{ied| AND coalesce(t.@ >= CAST({since} AS TIMESTAMP), TRUE)})");
+    sql_bind_template(sql, "admitted", SQL_IS_ADMITTED);
     sql_bind(sql, "deleted_if", load_condition(load, import->deleted_if, "FALSE"));
     sql_bind_template(sql, "is_directive", "({stamp|t.@ IS NOT NULL OR }{deleted_if})");
 }
@@ -72,6 +72,7 @@ static void bind_conditions(Load *load) {
 /* Binds {parsed} to the pending records that the filter admits. */
 static EbbStatus offer_pending(Load *load) {
     TRY(snapshot_rows(load->snapshot, &load->sql, "records", load->table->columns));
+    faults_vet(load);
     sql_bind_query(&load->sql, "parsed", SQL_ADMITTED);
     return EBB_OK;
 }

@@ -19,17 +19,27 @@ DELETE FROM ebb.filtered t WHERE CASE WHEN table_id = {table_id} THEN NOT {claim
 -- name: SQL_REMEMBER_FILTERED
 INSERT INTO ebb.filtered SELECT {table_id}, _ebb_print FROM {records} t WHERE NOT {admitted}
 
+-- An invalid record counts as present, whatever a filter would make of what is left of it.
+
+-- name: SQL_IS_ADMITTED
+({filter}{ied| AND coalesce(t.@ >= CAST({since} AS TIMESTAMP), TRUE)}{fault| OR t.@ IS NOT NULL})
+
 -- name: SQL_ADMITTED
-SELECT t.*, {feed_system} AS _ebb_system, {is_directive} AS _ebb_directive
+SELECT t.*, {feed_system} AS _ebb_system, {is_directive} {fault|AND {may_order}} AS _ebb_directive
 FROM {records} t WHERE {admitted}
+
+-- An invalid record gets no _ebb_first, by which it is found among the troubled.
 
 -- name: SQL_FIRST_LOAD
 INSERT INTO {table} ({columns}, _ebb_print, _ebb_digest, _ebb_first {flag|, @} {system|, @})
-SELECT {columns}, _ebb_print, _ebb_digest, {run} {flag|, FALSE} {system|, @} FROM {parsed} t
+SELECT {columns}, _ebb_print, _ebb_digest, {fault|CASE WHEN @ IS NULL THEN {run} END||{run}}
+       {flag|, FALSE} {system|, @}
+FROM {parsed} t
 
 -- name: SQL_TROUBLED
 SELECT {key} FROM {table} t GROUP BY {key}
 HAVING count(*) > 1 OR {key|@ IS NULL| OR } OR bool_or({is_directive})
+       {fault|OR count(_ebb_first) = 0}
 
 -- name: SQL_TROUBLED_ROWS
 SELECT t._ebb_print, {row} AS _ebb_row FROM {table} t JOIN {troubled} x ON {key~t,x}

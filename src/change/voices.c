@@ -55,7 +55,8 @@ static EbbStatus check_header(const Load *load, const Feed *feed, const FeedMemo
     Arena *arena = load->sql.arena;
     const char *file = first_file(load, feed);
     EACH(part, load->plan->key) {
-        if (!names_have(feed->header, part->text)) {
+        if (!names_have(feed->header, part->text) &&
+            !name_equal(part->text, load->import->sender.text)) {
             const char *header = names_join(arena, feed->header, ", ");
             return FAIL(load->sql.error, "%s lacks the key column %s.%s Its header has: %.600s",
                         file, part->text, names_suggest(arena, feed->header, part->text), header);
@@ -65,7 +66,8 @@ static EbbStatus check_header(const Load *load, const Feed *feed, const FeedMemo
         load_has_systems(load) ? last->header : columns_names(arena, load->table->columns);
     EACH(name, known) {
         if (!names_have(feed->header, *name) && columns_find(load->table->columns, *name) &&
-            !dropping(load, *name) && !load->entry->rebuild) {
+            !dropping(load, *name) && !load->entry->rebuild && !load->import->source.fixed &&
+            !name_equal(*name, load->import->sender.text)) {
             return FAIL(load->sql.error,
                         "%s lacks the column %s, which %s has. If the column is gone for good, "
                         "run with --drop-column %s.%s, which discards its stored values",
@@ -94,6 +96,9 @@ static EbbStatus explain_silence(Load *load, const Feed *feed) {
         return FAIL(load->sql.error,
                     "%s, and it is required. If it really has no rows, say so with --empty %s",
                     what, who);
+    }
+    if (load->import->source.lenient && !load->import->snapshot) {
+        return EBB_OK;
     }
     if (feed->state == FEED_MISSING) {
         summary_note(arena, load->summary, "%s. Its rows stay.", what);
@@ -149,6 +154,16 @@ static const char *salt(const Load *load) {
                         timed ? load->batch->now : "");
 }
 
+/* Whether even a first load's rows may be turned away, and so cannot go straight into the table. */
+static bool judges_first_rows(const Load *load) {
+    bool any_loaded = false;
+    EACH(other, load->all) {
+        any_loaded = any_loaded || other->memory.loaded;
+    }
+    return load->import->outdated_if ||
+           (load->batch->user && load->import->has_agency && any_loaded);
+}
+
 EbbStatus voices_hear(Load *load, Delivery *delivery) {
     if (!load->memory.loaded && load->import->ied.text) {
         load->memory.since = load->batch->options->since;
@@ -161,7 +176,7 @@ EbbStatus voices_hear(Load *load, Delivery *delivery) {
         TRY(hear_feed(load, feed));
     }
     load->summary->records = load->records;
-    load->fresh = !load->memory.loaded && load->records > 0;
+    load->fresh = !load->memory.loaded && load->records > 0 && !judges_first_rows(load);
     return arena_check(load->sql.arena, load->sql.error);
 }
 
@@ -221,7 +236,13 @@ void voices_remember(Load *load) {
         FeedMemory *memory = memory_feed(load->sql.arena, &load->memory, feed->system);
         if (memory && feed->state == FEED_ROWS) {
             memory->files = feed->files;
-            memory->header = feed->header;
+            if (load->import->source.fixed) {
+                load->memory.filled =
+                    names_union(load->sql.arena, load->memory.filled, feed->header);
+                load->lacking = names_without(load->sql.arena, load->memory.filled, feed->header);
+            } else {
+                memory->header = feed->header;
+            }
             load->memory.loaded = true;
         }
     }

@@ -5,7 +5,7 @@
 
 EbbStatus absent_find(Load *load) {
     Sql *sql = &load->sql;
-    if (!load->import->snapshot || !load_speaks(load) || load->fresh) {
+    if (!load->import->snapshot || !load_speaks(load) || load->fresh || load->malformed) {
         sql_bind_query(sql, "absent", "SELECT * FROM {met} t WHERE FALSE");
         return EBB_OK;
     }

@@ -3,7 +3,7 @@
 t._ebb_deleted_at
 
 -- name: SQL_PLAINLY
-{now} AS _ebb_at, {cause} AS _ebb_cause, NULL AS _ebb_line, NULL AS _ebb_parent_table,
+coalesce({as_of}, {now}) AS _ebb_at, {cause} AS _ebb_cause, NULL AS _ebb_line, NULL AS _ebb_parent_table,
 NULL AS _ebb_parent_key
 
 -- A row that is deleted already keeps the time of that deletion.

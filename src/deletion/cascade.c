@@ -45,6 +45,14 @@ EbbStatus cascade_follow(Link *link, bool *more) {
     return EBB_OK;
 }
 
+const char *cascade_has_deleted_parent(const Link *link) {
+    link_bind(link);
+    link_bind_parent(link, "doomed_parents", "SELECT * FROM {doomed} d");
+    link_bind_parent(link, "dead_parents", SQL_DEAD_PARENTS);
+    link_bind_parent(link, "graves", SQL_GRAVES);
+    return sql_fill(&link->child->sql, SQL_HAS_DELETED_PARENT);
+}
+
 EbbStatus cascade_count_orphans(const Link *link) {
     Load *child = link->child;
     int64_t orphans;

@@ -12,6 +12,9 @@ EBB_CHECKED EbbStatus cascade_from_earlier(const Link *link);
  * `more` is set if that adds any. */
 EBB_CHECKED EbbStatus cascade_follow(Link *link, bool *more);
 
+/* A condition that the parent of `t` is deleted, as far as the evidence so far tells. */
+const char *cascade_has_deleted_parent(const Link *link);
+
 /* Counts the new rows whose parent has never been seen. */
 EBB_CHECKED EbbStatus cascade_count_orphans(const Link *link);
 

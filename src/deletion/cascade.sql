@@ -6,7 +6,7 @@ SELECT t.*, _ebb_deleted_at AS _ebb_at FROM {key!rows,returning} t WHERE _ebb_de
 
 -- name: SQL_GRAVES
 SELECT * FROM ebb.graves g
-WHERE table_id = {table_id} AND key NOT IN (SELECT {key#c} FROM {changes} c)
+WHERE table_id = {table_id} {of_sender} AND key NOT IN (SELECT {key#c} FROM {changes} c)
 
 -- name: SQL_BY_VALUE
 (SELECT {theirs}, min(_ebb_at) AS _ebb_at, min({parent_key#p}) AS _ebb_key
@@ -26,6 +26,11 @@ FROM {subjects} t JOIN {parents} {unless_shared}
 -- name: SQL_UNLESS_SHARED
 WHERE NOT EXISTS (SELECT 1 FROM {living} p WHERE {linked})
 
+-- name: SQL_HAS_DELETED_PARENT
+(EXISTS (SELECT 1 FROM {doomed_parents} p WHERE {linked})
+ OR EXISTS (SELECT 1 FROM {dead_parents} p WHERE {linked})
+ OR EXISTS (SELECT 1 FROM {graves} p WHERE p.link = {link} AND p.hash = {our_hash}))
+
 -- name: SQL_NEW_ROWS
 SELECT {key_and_ours} FROM {changes} t WHERE _ebb_was = 'none'
 UNION ALL
@@ -40,11 +45,12 @@ WHERE NOT {soft} OR (_ebb_row IS NULL AND ({key}) NOT IN (SELECT {key} FROM {cha
 
 -- name: SQL_DIG_GRAVES
 INSERT INTO ebb.graves
-SELECT {parent_id}, {parent_key#p}, {link}, {their_hash}, _ebb_at FROM {gone} p
+SELECT {parent_id}, {parent_key#p}, {link}, {their_hash}, _ebb_at, {sender_name} FROM {gone} p
 WHERE {theirs|p.@ IS NOT NULL| AND }
-  AND {parent_key#p} NOT IN (SELECT key FROM ebb.graves WHERE table_id = {parent_id} AND link = {link})
+  AND {parent_key#p} NOT IN (SELECT key FROM ebb.graves
+                             WHERE table_id = {parent_id} AND link = {link} {of_sender})
 
 -- name: SQL_CLOSE_GRAVES
 DELETE FROM ebb.graves
-WHERE table_id = {table_id}
+WHERE table_id = {table_id} {of_sender}
   AND key IN (SELECT {key#o} FROM {outcome} o WHERE _ebb_write AND _ebb_was = 'none')

@@ -2,6 +2,7 @@
 #include "deletion/sources.h"
 
 #include "change/check.h"
+#include "change/lookup.h"
 #include "deletion/scope.h"
 
 static void check_names(const PlanTable *table, NameList names, const Columns *columns,
@@ -34,6 +35,8 @@ void sources_check(const Plan *plan, const Columns *columns, Problems *problems)
         }
         check_matches(table, table->lists, columns, problems);
         check_matches(table, table->import->parents, columns, problems);
+        lookup_check(table, table->import->protected_if, columns, problems);
+        lookup_check(table, table->import->outdated_if, columns, problems);
         if (table->import->scope) {
             scope_check(table, columns, problems);
         }

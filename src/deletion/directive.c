@@ -2,11 +2,25 @@
 
 #include "deletion/candidates.h"
 #include "deletion/directive.sql.h"
+#include "deletion/rights.h"
 
 /* A change feed's LUD may be a mere number, which no clock can be compared with. */
 static bool is_timed(const Load *load) {
     const Column *lud = load_typed_column(load, load->import->lud.text);
     return !lud || type_is_time(lud->type);
+}
+
+static void bind_gates(Load *load) {
+    Sql *sql = &load->sql;
+    const char *bar = rights_bar(load);
+    const bool confining =
+        load_is_restricted(load) && !user_may(load->batch->user, load->import->other_right);
+    sql_bind(sql, "bar", bar ? bar : "NULL");
+    sql_bind_template(sql, "join_bars", bar ? SQL_JOIN_BARS : "");
+    sql_bind(sql, "bar", bar ? "b._ebb_bar" : "CAST(NULL AS VARCHAR)");
+    sql_bind_text(sql, "confined_to", confining ? load->batch->user->agency : NULL);
+    sql_bind(sql, "needed_right", rights_note(load));
+    sql_bind_template(sql, "superseded", load->import->supersedable ? SQL_SUPERSEDED : "FALSE");
 }
 
 static EbbStatus patch(Load *load) {
@@ -22,11 +36,13 @@ static EbbStatus patch(Load *load) {
 
 EbbStatus directive_rule(Load *load) {
     Sql *sql = &load->sql;
-    if (!load_has_directives(load) || load->staged.rows == 0) {
+    if (!load_has_directives(load) || load->staged.rows == 0 || load->orderless) {
         return EBB_OK;
     }
     sql_bind(sql, "before_restore", is_timed(load) ? "t._ebb_time < d._ebb_restored_at" : "FALSE");
     sql_bind_query(sql, "directives", SQL_DIRECTIVES);
+    bind_gates(load);
+    TRY(problems_check(load->batch->problems, sql->error));
     sql_bind_query(sql, "facts", SQL_FACTS);
     TRY(sql_keep(sql, "rulings", SQL_RULINGS, &load->directives));
     if (load->directives == 0) {
@@ -50,10 +66,15 @@ EbbStatus directive_find(Load *load) {
     return candidates_add(load, (Evidence){.reason = "directive", .query = SQL_EVIDENCE}, NULL);
 }
 
-EbbStatus directive_remember(const Load *load) {
+EbbStatus directive_remember(Load *load) {
     const bool by_hand = load->voices.count == 0;
     if (by_hand && load_has_directives(load) && load->summary->counts[EBB_RESTORED]) {
         return sql_run(&load->sql, SQL_REMEMBER_RESTORED);
     }
-    return load->directives ? sql_run(&load->sql, SQL_REMEMBER) : EBB_OK;
+    if (load->directives == 0) {
+        return EBB_OK;
+    }
+    load->memory.confined = load->memory.confined || load_is_restricted(load);
+    TRY(sql_run(&load->sql, SQL_REMEMBER));
+    return load->import->supersedable ? sql_run(&load->sql, SQL_REMEMBER_SUPERSEDED) : EBB_OK;
 }

@@ -11,4 +11,4 @@ EBB_CHECKED EbbStatus directive_find(Load *load);
 
 /* Remembers the directives that applied, and the rows that were restored by hand in spite of any.
  * Call it with {outcome} bound. */
-EBB_CHECKED EbbStatus directive_remember(const Load *load);
+EBB_CHECKED EbbStatus directive_remember(Load *load);

@@ -11,7 +11,8 @@ SELECT {carried|CASE WHEN c._ebb_was IS NOT NULL THEN c.@
                      WHEN h._ebb_was IS NOT NULL THEN h.@ ELSE t.@ END AS @},
        h._ebb_row, coalesce(h._ebb_was, 'none') AS _ebb_was, h._ebb_first, t._ebb_system,
        h._ebb_reason, h._ebb_deleted_at, t._ebb_time, t._ebb_file, t._ebb_line,
-       {frozen} AS _ebb_frozen,
+       {frozen} AS _ebb_frozen, {bar} AS _ebb_bar, {superseded} AS _ebb_superseded,
+       {fault|t.@ IS NULL||TRUE} AS _ebb_sound,
        (c._ebb_was IS NOT NULL OR h._ebb_was IS NOT NULL) AS _ebb_exists,
        coalesce(c._ebb_was <> 'dead' OR c._ebb_back IS NOT NULL, FALSE)
            OR coalesce(h._ebb_was = 'live', FALSE) AS _ebb_standing,
@@ -31,6 +32,23 @@ FROM {directives} t
 LEFT JOIN (SELECT * FROM {met} m WHERE _ebb_row IS NOT NULL) h ON {key=h,t}
 LEFT JOIN {changes} c ON {key=c,t}
 LEFT JOIN {remembered} d ON d._ebb_key = {key#t}
+{join_bars}
+
+-- Protection and rights go by the stored row, whatever the delivery would make of it.
+
+-- name: SQL_JOIN_BARS
+JOIN (SELECT _ebb_file, _ebb_line, {bar} AS _ebb_bar
+      FROM (SELECT {carried|CASE WHEN h._ebb_was IS NOT NULL THEN h.@
+                                 WHEN c._ebb_was IS NOT NULL THEN c.@ ELSE t.@ END AS @},
+                   t._ebb_file, t._ebb_line
+            FROM {directives} t
+            LEFT JOIN (SELECT * FROM {met} m WHERE _ebb_row IS NOT NULL) h ON {key=h,t}
+            LEFT JOIN {changes} c ON {key=c,t}) t) b
+  ON b._ebb_file = t._ebb_file AND b._ebb_line = t._ebb_line
+
+-- name: SQL_SUPERSEDED
+coalesce({lud|t.@ > CASE WHEN c._ebb_was IS NULL THEN h.@ ELSE c.@ END OR} t._ebb_time <= d._ebb_superseded_as_of,
+         FALSE)
 
 -- 'void' is a directive with nothing to do and nothing to tell.
 
@@ -43,18 +61,21 @@ SELECT f.*,
             WHEN NOT _ebb_last
                 THEN CASE WHEN _ebb_was = 'live' AND _ebb_older_than_stored THEN 'outdated'
                           ELSE 'void' END
+            WHEN _ebb_bar IS NOT NULL THEN CASE WHEN _ebb_standing THEN _ebb_bar ELSE 'void' END
+            WHEN _ebb_superseded AND _ebb_standing THEN 'superseded'
             WHEN _ebb_too_old THEN CASE WHEN _ebb_standing THEN 'outdated' ELSE 'void' END
             ELSE 'deleted' END AS _ebb_ruling,
-       _ebb_exists AND NOT _ebb_frozen AND NOT _ebb_fields_old
+       CASE WHEN NOT _ebb_exists THEN {confined_to} END AS _ebb_confined_to,
+       _ebb_exists AND _ebb_sound AND NOT _ebb_frozen AND NOT _ebb_fields_old
            AND (_ebb_last OR _ebb_fields_newer) AS _ebb_patches
 FROM {facts} f
 
 -- name: SQL_IGNORED
 SELECT _ebb_system AS system, {key#r} AS key,
-       CASE WHEN _ebb_ruling = 'unmatched' THEN 'unmatched' ELSE 'outdated' END AS reason,
-       _ebb_file, _ebb_line
+       CASE WHEN _ebb_ruling = 'deleted' THEN 'outdated' ELSE _ebb_ruling END AS reason,
+       _ebb_file, _ebb_line, CASE WHEN _ebb_ruling = 'denied' THEN {needed_right} END AS _ebb_note
 FROM {rulings} r
-WHERE _ebb_ruling IN ('unmatched', 'outdated')
+WHERE _ebb_ruling IN ('unmatched', 'outdated', 'protected', 'denied', 'superseded')
    OR (_ebb_ruling = 'deleted' AND _ebb_standing AND _ebb_fields_old)
 
 -- name: SQL_FROZEN
@@ -86,7 +107,8 @@ WHEN MATCHED AND ({compared|coalesce(p.@, c.@) IS DISTINCT FROM c.@| OR |FALSE})
     {compared|@ = coalesce(p.@, c.@),| } _ebb_print = NULL, _ebb_digest = NULL,
     _ebb_verdict = CASE WHEN c._ebb_verdict = 'new' THEN 'new' ELSE 'doubtful' END
 
--- An unmatched directive that is remembered is evidence too: against the children of its key.
+-- An unmatched directive that is remembered is evidence too: against the children of its key. One
+-- from a user whose rights end at one agency is not, since their agency is unknown.
 
 -- name: SQL_EVIDENCE
 SELECT {subject}, {effective} AS _ebb_at, f._ebb_name AS _ebb_cause, t._ebb_line,
@@ -95,27 +117,44 @@ FROM (SELECT r.*, row_number() OVER (PARTITION BY {key}
                                      ORDER BY _ebb_time, _ebb_file, _ebb_line) AS _ebb_turn
       FROM {rulings} r
       WHERE _ebb_ruling = 'deleted'
-         OR (_ebb_ruling = 'unmatched' AND _ebb_last AND _ebb_time IS NOT NULL)) t
+         OR (_ebb_ruling = 'unmatched' AND _ebb_last AND _ebb_time IS NOT NULL
+             AND _ebb_bar IS NULL AND _ebb_confined_to IS NULL)) t
 JOIN {files} f ON f._ebb_file = t._ebb_file
 WHERE _ebb_turn = 1
 
 -- name: SQL_REMEMBER
 MERGE INTO ebb.directives d
-USING (SELECT {key#r} AS key, max(_ebb_time) AS latest, bool_or(_ebb_exists) AS was_stored
+USING (SELECT {key#r} AS key, max(_ebb_time) AS latest, bool_or(_ebb_exists) AS was_stored,
+              min(_ebb_confined_to) AS agency
        FROM {rulings} r
        WHERE _ebb_last AND _ebb_time IS NOT NULL AND NOT _ebb_frozen AND NOT _ebb_too_old
+         AND _ebb_bar IS NULL AND _ebb_ruling <> 'superseded'
        GROUP BY {key}) n
-ON d.table_id = {table_id} AND d.key = n.key
-WHEN MATCHED AND (d.restored_at IS NOT NULL OR (n.was_stored AND NOT d.was_stored)
+ON d.table_id = {table_id} AND d.key = n.key {of_sender}
+WHEN MATCHED AND (n.agency IS NULL OR n.agency = d.agency)
+             AND (d.restored_at IS NOT NULL OR (n.was_stored AND NOT d.was_stored)
+                  OR d.agency IS DISTINCT FROM n.agency
                   OR coalesce(TRY_CAST(d.deleted_as_of AS {time}) < n.latest, TRUE)) THEN UPDATE SET
-    deleted_as_of = CASE WHEN TRY_CAST(d.deleted_as_of AS {time}) > n.latest THEN d.deleted_as_of
+    deleted_as_of = CASE WHEN TRY_CAST(d.deleted_as_of AS {time}) > n.latest
+                              AND d.agency IS NOT DISTINCT FROM n.agency THEN d.deleted_as_of
                          ELSE CAST(n.latest AS VARCHAR) END,
-    restored_at = NULL, was_stored = d.was_stored OR n.was_stored
-WHEN NOT MATCHED THEN INSERT VALUES ({table_id}, n.key, CAST(n.latest AS VARCHAR), NULL, n.was_stored)
+    restored_at = NULL, was_stored = d.was_stored OR n.was_stored, agency = n.agency
+WHEN NOT MATCHED THEN INSERT (table_id, system, key, deleted_as_of, was_stored, agency)
+    VALUES ({table_id}, {sender_name}, n.key, CAST(n.latest AS VARCHAR), n.was_stored, n.agency)
+
+-- name: SQL_REMEMBER_SUPERSEDED
+MERGE INTO ebb.directives d
+USING (SELECT {key#r} AS key, CAST(max(_ebb_time) AS TIMESTAMP) AS latest FROM {rulings} r
+       WHERE _ebb_ruling = 'superseded' GROUP BY {key}) n
+ON d.table_id = {table_id} AND d.key = n.key {of_sender}
+WHEN MATCHED AND coalesce(d.superseded_as_of < n.latest, TRUE) THEN UPDATE SET superseded_as_of = n.latest
+WHEN NOT MATCHED THEN INSERT (table_id, system, key, was_stored, superseded_as_of)
+    VALUES ({table_id}, {sender_name}, n.key, TRUE, n.latest)
 
 -- name: SQL_REMEMBER_RESTORED
 MERGE INTO ebb.directives d
 USING (SELECT {key#o} AS key FROM {outcome} o WHERE _ebb_action = 'restored') n
-ON d.table_id = {table_id} AND d.key = n.key
+ON d.table_id = {table_id} AND d.key = n.key {of_sender}
 WHEN MATCHED THEN UPDATE SET restored_at = {now}
-WHEN NOT MATCHED THEN INSERT VALUES ({table_id}, n.key, NULL, {now}, TRUE)
+WHEN NOT MATCHED THEN INSERT (table_id, system, key, restored_at, was_stored)
+    VALUES ({table_id}, {sender_name}, n.key, {now}, TRUE)

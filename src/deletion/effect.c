@@ -39,8 +39,7 @@ static EbbStatus publish_delta(const Load *load, int64_t entries) {
 static EbbStatus write_journal(const Load *load, Writes writes) {
     const Sql *sql = &load->sql;
     if (!load->table->flag && !load->fresh && load->summary->counts[EBB_DELETED]) {
-        TRY(journal_write_implied(sql, load->table,
-                                  "(SELECT * FROM {outcome} WHERE _ebb_action = 'deleted')"));
+        TRY(journal_write_implied(sql, load->table, SQL_REMOVED_FOR_GOOD));
     }
     if (writes.entries) {
         TRY(journal_write(sql, load->table, SQL_ENTRIES));

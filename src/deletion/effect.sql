@@ -19,8 +19,11 @@ UNION ALL
 SELECT {wanted_unstamped} {wanted_stamp|, CAST(_ebb_at AS {stamp_type})} {flag|, TRUE}, TRUE
 FROM {before} b WHERE _ebb_mark AND _ebb_gone
 
+-- name: SQL_REMOVED_FOR_GOOD
+(SELECT * {sender|, {sender_name} AS @} FROM {outcome} WHERE _ebb_action = 'deleted')
+
 -- name: SQL_ENTRIES
-SELECT _ebb_system, {key#o}, _ebb_action, _ebb_why,
+SELECT {sender|{sender_name}||_ebb_system}, {key#o}, _ebb_action, _ebb_why,
        CASE WHEN _ebb_action = 'deleted' THEN _ebb_at ELSE {now} END,
        CASE WHEN _ebb_action = 'deleted' THEN _ebb_cause
             WHEN _ebb_why = 'cascade' THEN _ebb_parent_table || ' ' || _ebb_parent_key
@@ -32,7 +35,10 @@ FROM {outcome} o LEFT JOIN {files} f ON f._ebb_file = o._ebb_file
 WHERE _ebb_action IS NOT NULL
 
 -- name: SQL_IGNORED_ENTRIES
-SELECT system, key, 'ignored', reason, {now}, f._ebb_name, _ebb_line, NULL, NULL
+SELECT {sender|{sender_name}||system}, key, 'ignored', reason, {now},
+       CASE WHEN _ebb_note IS NULL THEN f._ebb_name
+            ELSE f._ebb_name || coalesce(' line ' || CAST(_ebb_line AS VARCHAR), '') || ': ' || _ebb_note END,
+       CASE WHEN _ebb_note IS NULL THEN _ebb_line END, NULL, NULL
 FROM {ignored} i JOIN {files} f ON f._ebb_file = i._ebb_file
 
 -- name: SQL_REMOVE
@@ -54,10 +60,11 @@ INSERT INTO {table} ({stored_columns}) SELECT {stored_columns} FROM {written} w
 
 -- name: SQL_FORGET_VERDICTS
 DELETE FROM ebb.verdicts
-WHERE table_id = {table_id}
+WHERE table_id = {table_id} {of_sender}
   AND ({all_weighed} OR key IN (SELECT {key#o} FROM {outcome} o)
        OR key IN (SELECT {key#s} FROM {staged} s) {or_renewed})
 
 -- name: SQL_KEEP_VERDICTS
-INSERT INTO ebb.verdicts SELECT {table_id}, key, {run}, verdict, reason, evidence, cause
+INSERT INTO ebb.verdicts SELECT {table_id}, key, {run}, verdict, reason, evidence, cause,
+                                {sender_name}
 FROM {verdicts}

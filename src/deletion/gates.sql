@@ -4,7 +4,8 @@
 -- name: SQL_SPARED
 SELECT {key#t} AS key, 'spared' AS verdict, min_by(_ebb_spared, _ebb_round) AS reason,
        min_by(_ebb_evidence, _ebb_round) AS evidence, min_by(_ebb_cause, _ebb_round) AS cause
-FROM {key!candidates,doomed} t WHERE _ebb_was = 'live'
+FROM {key!candidates,doomed} t
+WHERE _ebb_was = 'live' AND _ebb_spared NOT IN ('protected', 'denied')
 GROUP BY {key}
 
 -- name: SQL_COUNT_SPARED

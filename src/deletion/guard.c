@@ -100,7 +100,10 @@ static EbbStatus make_token(const Batch *batch, const char **token) {
     Names parts = {0};
     EACH(table, batch->tables) {
         EACH(loss, table->losses) {
-            sql_bind_text(&sql, "table_name", table->table->name);
+            sql_bind_text(&sql, "table_name",
+                          table->table->sender
+                              ? arena_format(sql.arena, "%s:%s", table->table->name, batch->sender)
+                              : table->table->name);
             sql_bind(&sql, "keys", loss->keys);
             if (!loss->system) {
                 LIST_ADD(sql.arena, &parts, sql_fill(&sql, SQL_NAMED_KEYS));

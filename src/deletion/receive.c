@@ -4,6 +4,7 @@
 #include "change/admit.h"
 #include "change/compare.h"
 #include "change/edit.h"
+#include "change/faults.h"
 #include "change/keys.h"
 #include "change/shape.h"
 #include "change/stage.h"
@@ -21,7 +22,8 @@ static void carry(Load *load, Names names) {
 
 static bool carry_own_column(const Expr *expr, void *context) {
     Load *load = context;
-    if (expr->kind == EXPR_COLUMN && (!expr->table || expr->table == load->plan)) {
+    if (expr->kind == EXPR_COLUMN && !expr->aliased &&
+        (!expr->table || expr->table == load->plan)) {
         carry(load, names_of(load->sql.arena, expr->text));
     }
     return false;
@@ -29,12 +31,16 @@ static bool carry_own_column(const Expr *expr, void *context) {
 
 static void choose_carried(Loads loads, Load *load) {
     Arena *arena = load->sql.arena;
-    carry(load, name_list_texts(arena, load->plan->key));
+    carry(load, names_without(arena, name_list_texts(arena, load->plan->key),
+                              names_of(arena, load->import->sender.text)));
+    carry(load, names_of(arena, load->import->agency.text));
     carry(load, names_of(arena, load->import->lud.text));
     carry(load, names_of(arena, load->import->stability_column.text));
     expr_any(load->import->scope, carry_own_column, load);
+    expr_any(load->import->protected_if, carry_own_column, load);
     EACH(match, load->import->parents) {
-        if (load->import->scope) {
+        if (load->import->scope || load->import->as_of || load->import->has_agency ||
+            load->import->own_right) {
             carry(load, name_list_texts(arena, match->ours));
         }
         carry(loads_find(loads, match->table), name_list_texts(arena, match->theirs));
@@ -57,6 +63,7 @@ EbbStatus sources_open(Batch *batch, Loads *loads) {
     }
     TRY(arena_check(arena, batch->sql.error));
     EACH(load, *loads) {
+        load->all = *loads;
         choose_carried(*loads, load);
     }
     return EBB_OK;
@@ -144,6 +151,7 @@ static EbbStatus find_changes(Load *load) {
     }
     admit_bind(load);
     candidates_bind(load);
+    TRY(faults_report(load));
     TRY(keys_settle(load));
     TRY(admit_offers(load));
     if (load_has_systems(load) && (load->fresh ? load->staged.rows > 0 : load_speaks(load))) {

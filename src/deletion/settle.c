@@ -9,7 +9,9 @@
 #include "deletion/keyless.h"
 #include "deletion/listed.h"
 #include "deletion/losses.h"
+#include "deletion/moves.h"
 #include "deletion/returns.h"
+#include "deletion/rights.h"
 #include "deletion/scope.h"
 #include "deletion/track_set.h"
 
@@ -40,6 +42,7 @@ static EbbStatus find_evidence(Loads loads, Links links) {
             TRY(load->voices.count ? keyless_decide(loads, load) : EBB_OK);
             continue;
         }
+        TRY(moves_judge(load, links));
         TRY(find_own_evidence(loads, load));
         EACH(link, links) {
             if (link->child == load) {
@@ -63,6 +66,7 @@ static EbbStatus decide(Loads loads, Links links, Writes *writes) {
     EACH(load, loads) {
         if (has_key(load)) {
             TRY(gates_report(load));
+            TRY(rights_report(load));
             TRY(outcome_decide(load, &writes[load - loads.items]));
             TRY(losses_weigh(load));
         }

@@ -181,7 +181,7 @@ static Value compile(Walk *walk, const Expr *expr) {
     if (expr->kind == EXPR_CONSTANT) {
         value = value_constant(walk->scope, expr);
     } else if (expr->kind == EXPR_COLUMN || expr->kind == EXPR_THIS ||
-               expr->kind == EXPR_DELIVERED) {
+               expr->kind == EXPR_DELIVERED || expr->kind == EXPR_EXISTS) {
         value = walk->scope->resolve(walk->scope, expr);
     } else {
         value = compile_branch(walk, expr);

@@ -22,7 +22,8 @@ struct ExprScope {
     Problems *problems; /* gets type errors; its arena holds the SQL */
     const char *now;    /* the run's clock, as in EbbOptions */
 
-    /* Called for EXPR_COLUMN, EXPR_THIS and EXPR_DELIVERED. Adds a problem itself if need be. */
+    /* Called for EXPR_COLUMN, EXPR_THIS, EXPR_DELIVERED and EXPR_EXISTS. Adds a problem itself if
+     * need be. */
     Value (*resolve)(const ExprScope *scope, const Expr *expr);
     void *context;
 

@@ -85,16 +85,21 @@ static void say_absence(Rules *rules, const PlanTable *table) {
     }
 }
 
+static bool always_protected(const Import *import) {
+    const Expr *condition = import->protected_if;
+    return condition && condition->kind == EXPR_CONSTANT && name_equal(condition->text, "true");
+}
+
 static void say_evidence(Rules *rules, const PlanTable *table) {
     Arena *arena = rules->arena;
     const Import *import = table->import;
     say_absence(rules, table);
     say_lists(rules, table);
     if (import->scope) {
-        say(rules, "scope", "A row is deleted when a delivery lacks it and %s.",
-            expr_spell(arena, import->scope));
+        say(rules, "scope", "%s row is deleted when a delivery lacks it and %s.",
+            import->replaces ? "With --replace, a" : "A", expr_spell(arena, import->scope));
     }
-    if (import->deleted_at.text) {
+    if (import->deleted_at.text && !import->stamp_only && !always_protected(import)) {
         say(rules, "directive", "A row delivered with a value in %s is deleted as of that time.",
             import->deleted_at.text);
     }
@@ -103,8 +108,10 @@ static void say_evidence(Rules *rules, const PlanTable *table) {
             expr_spell(arena, import->deleted_if));
     }
     EACH(link, import->parents) {
-        say(rules, "cascade", "A row is deleted with its parent in %s (%s).", link->table->name,
-            pairs(arena, link));
+        if (!always_protected(link->table->import) || link->table->import->parents.count) {
+            say(rules, "cascade", "A row is deleted with its parent in %s (%s).", link->table->name,
+                pairs(arena, link));
+        }
     }
 }
 
@@ -113,8 +120,31 @@ static bool is_delivered_list(const Expr *expr, void *context) {
     return expr->kind == EXPR_DELIVERED;
 }
 
+static void say_permissions(Rules *rules, const PlanTable *table) {
+    const Import *import = table->import;
+    if (import->protected_if) {
+        say(rules, "spared", "A row is protected from directives and scopes if %s.",
+            expr_spell(rules->arena, import->protected_if));
+    }
+    if (import->supersedable) {
+        say(rules, "spared", "A directive that comes with a newer %s is superseded.",
+            import->lud.text);
+    }
+    if (import->own_right && name_equal(import->own_right, import->other_right)) {
+        say(rules, "spared", "A user needs the right %s.", import->own_right);
+    } else if (import->own_right) {
+        say(rules, "spared", "A user needs the right %s at the user's agency, and %s at another.",
+            import->own_right, import->other_right);
+    }
+}
+
 static void say_gates(Rules *rules, const PlanTable *table) {
     const Import *import = table->import;
+    if (always_protected(import)) {
+        say(rules, "spared", "Its rows are protected from directives.");
+        return;
+    }
+    say_permissions(rules, table);
     if (import->snapshot && import->source.systems.count) {
         say(rules, "spared", "%s",
             import->all_systems
@@ -142,7 +172,8 @@ static void say_gates(Rules *rules, const PlanTable *table) {
 }
 
 static bool has_own_evidence(const Import *import) {
-    return import->deletes_absent || import->scope || import->deleted_at.text || import->deleted_if;
+    return import->deletes_absent || import->scope || import->deleted_if ||
+           (import->deleted_at.text && !import->stamp_only && !always_protected(import));
 }
 
 static void explain_source(Rules *rules, const PlanTable *table) {

@@ -48,7 +48,7 @@ static void add_arrow(Arrows *arrows, const PlanTable *from, const char *arrow) 
 }
 
 static bool add_scope_arrow(const Expr *expr, void *context) {
-    if (expr->kind == EXPR_DELIVERED) {
+    if (expr->kind == EXPR_DELIVERED || expr->kind == EXPR_EXISTS) {
         add_arrow(context, expr->table, "-.->|scope|");
     }
     return false;

@@ -125,6 +125,7 @@ static const char *details(Arena *arena, const EbbSummary *summary, const TableS
     }
     add_aside(&text, table->spared, "spared: by a silent system or the stability window");
     add_aside(&text, table->kept_out, "kept out: delivered, but listed or below a deleted parent");
+    add_aside(&text, table->missing, "missing: stored, but not delivered; --replace deletes those");
     add_aside(&text, table->orphans, "loaded below a parent that was never seen");
     EACH(note, table->notes) {
         text_addf(&text, "  %s\n", display_string(arena, *note));

@@ -28,10 +28,8 @@ static void note_unread_files(const Run *run) {
     }
 }
 
-static EbbStatus apply_delivery(Run *run) {
+EbbStatus run_apply_delivery(Run *run) {
     Datasets *datasets;
-    TRY(check_since(run));
-    TRY(run_open_warehouse(run));
     TRY(run_take_tables(run));
     TRY(ownership_retire(&run->batch, run->owner));
     TRY(sources_receive(run->loads, run->delivery));
@@ -41,6 +39,24 @@ static EbbStatus apply_delivery(Run *run) {
     TRY(datasets_refresh(datasets));
     note_unread_files(run);
     return run_conclude(run);
+}
+
+static EbbStatus check_replace(const Run *run) {
+    bool replaces = false;
+    EACH(table, run->plan.tables) {
+        replaces = replaces || ((*table)->import && (*table)->import->replaces);
+    }
+    if (run->batch.options->replace && !replaces) {
+        return FAIL_USAGE(run->batch.sql.error, "--replace needs an import with REPLACEWHERE(...)");
+    }
+    return EBB_OK;
+}
+
+static EbbStatus apply_delivery(Run *run) {
+    TRY(check_since(run));
+    TRY(check_replace(run));
+    TRY(run_open_warehouse(run));
+    return run_apply_delivery(run);
 }
 
 static bool has_sources(const Plan *plan) {

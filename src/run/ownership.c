@@ -36,14 +36,15 @@ const char *ownership_of_sync(Arena *arena, const char *table) {
     return owner;
 }
 
-static bool is_sync(const char *owner) {
-    return strncmp(owner, SYNC, strlen(SYNC)) == 0;
+/* Whether the owner is a command, such as sync, that brings its own script. */
+static bool is_command(const char *owner) {
+    return strncmp(owner, SYNC, strlen(SYNC)) == 0 || strcmp(owner, OWNER_HMIS) == 0;
 }
 
 static bool script_has_moved(const Batch *batch, const Table *table, const PlanTable *plan) {
     const char *old =
         arena_format(batch->sql.arena, "%s/%s", warehouse_folder(batch), table->owner);
-    return !is_sync(table->owner) && table->definition &&
+    return !is_command(table->owner) && table->definition &&
            strcmp(table->definition, plan->definition) == 0 && access(old, F_OK) != 0 &&
            errno == ENOENT;
 }
@@ -69,7 +70,7 @@ static EbbStatus claim(Batch *batch, BatchTable *entry, const char *owner) {
             return FAIL(batch->sql.error,
                         "the table %s belongs to %s`%s`. Give this one another name, or take it "
                         "over with --adopt",
-                        table->name, is_sync(table->owner) ? "" : "the script ", table->owner);
+                        table->name, is_command(table->owner) ? "" : "the script ", table->owner);
         }
         summary_note(batch->sql.arena, entry->summary, "It was taken over from `%s`.",
                      table->owner);

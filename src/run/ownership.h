@@ -4,6 +4,8 @@
 
 #include "warehouse/batch.h"
 
+#define OWNER_HMIS "ebb hmis import"
+
 EBB_CHECKED EbbStatus ownership_of_script(const Batch *batch, const char *path, const char **owner);
 const char *ownership_of_sync(Arena *arena, const char *table);
 

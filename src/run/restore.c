@@ -23,7 +23,8 @@ static EbbStatus open_existing(Run *run) {
         return FAIL(run->batch.sql.error, "there is no warehouse at %s; name one with --db",
                     run->batch.options->db);
     }
-    return run_open_warehouse(run);
+    TRY(run_open_warehouse(run));
+    return user_require(run->batch.user, "restore", "restore rows", run->batch.sql.error);
 }
 
 static EbbStatus prepare(Run *run, const char *owner, Datasets **datasets) {
@@ -88,12 +89,16 @@ static EbbStatus check_restorable(const Load *load, const char *key) {
                     "it again to bring it back",
                     name, shown(load, key), rows_text(state, 0, 1));
     }
-    return FAIL(sql.error, "%s has no row with the key %s", name, shown(load, key));
+    return FAIL(sql.error, "%s has no row with the key %s%s", name, shown(load, key),
+                load->table->sender
+                    ? arena_format(sql.arena, " from the source %s; --source names another",
+                                   load->batch->sender)
+                    : "");
 }
 
 static EbbStatus choose_keys(Load *load, const Request *request) {
     Sql *sql = &load->sql;
-    const size_t width = load->table->key.count;
+    const size_t width = table_bare_key(load->table).count;
     const bool several = width && request->count > width && request->count % width == 0;
     const size_t step = several ? width : request->count;
     Names literals = {0};
@@ -130,6 +135,8 @@ static EbbStatus restore_keys(Run *run, const void *context) {
     Load *load;
     TRY(open_existing(run));
     TRY(warehouse_lookup(&run->warehouse, request->table, &table));
+    TRY(user_require_source(run->batch.user, table->sender ? run->batch.sender : NULL,
+                            run->batch.sql.error));
     TRY(prepare(run, table->owner, &datasets));
     TRY(find_source(run, table, &load));
     TRY(choose_keys(load, request));
@@ -160,6 +167,13 @@ static EbbStatus restore_run(Run *run, const void *context) {
     if (rows.count == 0) {
         return FAIL(sql.error, "there is no run %" PRId64 "; `ebb runs` lists them", undone);
     }
+    const char *sender = rows_text(rows, 0, 1), *asked = run->batch.options->source;
+    TRY(user_require_source(run->batch.user, sender, sql.error));
+    if (sender && asked && strcmp(sender, asked) != 0) {
+        return FAIL(sql.error, "run %" PRId64 " was about the source %s, not %s", undone, sender,
+                    asked);
+    }
+    run->batch.sender = sender;
     Datasets *datasets;
     int64_t soft = 0, hard = 0;
     TRY(prepare(run, rows_text(rows, 0, 0), &datasets));

@@ -40,6 +40,34 @@ EbbStatus run_perform(const EbbOptions *options, const char *command,
     return status;
 }
 
+/* Some options would let a user do what no right allows. */
+static EbbStatus check_user(const Batch *batch) {
+    const EbbOptions *options = batch->options;
+    EbbError *error = batch->sql.error;
+    const struct {
+        const char *name;
+        bool given;
+    } reserved[] = {{"rebuild", options->rebuild.count > 0},
+                    {"drop-column", options->drop_columns.count > 0},
+                    {"adopt", options->adopt},
+                    {"empty", options->empty.count > 0},
+                    {"rebind", options->rebind},
+                    {"settings", options->settings != NULL},
+                    {"script", options->script != NULL},
+                    {"param", options->params.count > 0}};
+    for (size_t i = 0; batch->user && i < COUNT_OF(reserved); i++) {
+        if (reserved[i].given) {
+            return FAIL(error, "--%s is for the warehouse's owner, so it cannot go with --user",
+                        reserved[i].name);
+        }
+    }
+    if (options->max_deletes.kind != LIMIT_DEFAULT) {
+        TRY(user_require(batch->user, "approve", "change the guard's limit", error));
+    }
+    return options->approve ? user_require(batch->user, "approve", "approve a held run", error)
+                            : EBB_OK;
+}
+
 EbbStatus run_open_warehouse(Run *run) {
     Batch *batch = &run->batch;
     const EbbOptions *options = batch->options;
@@ -53,10 +81,15 @@ EbbStatus run_open_warehouse(Run *run) {
     *sql = run->warehouse.sql;
     sql_bind_number(sql, "run", batch->summary->run);
     sql_bind(sql, "now", arena_format(sql->arena, "TIMESTAMP '%s'", batch->now));
-    return EBB_OK;
+    TRY(user_identify(&run->warehouse, options, &batch->user, &batch->sender));
+    return check_user(batch);
 }
 
 EbbStatus run_take_tables(Run *run) {
+    if (run->batch.options->source && !plan_has_sender(&run->plan)) {
+        return FAIL_USAGE(run->batch.sql.error,
+                          "--source needs a table with a SENDER, and %s has none", run->owner);
+    }
     TRY(ownership_take(&run->batch, run->owner));
     return sources_open(&run->batch, &run->loads);
 }
@@ -87,7 +120,9 @@ static EbbStatus record(const Run *run) {
     Sql sql = run->batch.sql;
     const EbbSummary *summary = run->batch.summary;
     sql_bind_text(&sql, "status", summary->token ? "held" : "applied");
-    sql_bind_text(&sql, "user_name", user_name(sql.arena));
+    sql_bind_text(&sql, "user_name",
+                  run->batch.user ? run->batch.user->name : user_name(sql.arena));
+    sql_bind_text(&sql, "source", plan_has_sender(&run->plan) ? run->batch.sender : NULL);
     sql_bind_text(&sql, "command", run->command);
     sql_bind_text(&sql, "script", run->owner);
     sql_bind_text(&sql, "token", summary->token);

@@ -25,5 +25,8 @@ EBB_CHECKED EbbStatus run_open_warehouse(Run *run);
 /* Pairs the plan's tables with the catalog's, and makes a load for each source. */
 EBB_CHECKED EbbStatus run_take_tables(Run *run);
 
+/* Takes run->delivery through the plan in the open warehouse, and concludes the run. */
+EBB_CHECKED EbbStatus run_apply_delivery(Run *run);
+
 /* Consults the guard, records the run and commits; or rolls back, for a dry or held run. */
 EBB_CHECKED EbbStatus run_conclude(Run *run);

@@ -1,6 +1,8 @@
 /* A table of the plan as canonical text, which a warehouse keeps in order to notice an edit. It is
  * written from the plan and not from the script, so layout, case and the order of clauses leave no
- * trace. REQUIRED and MAXDELETES are left out: they can stop a run, but change no row.
+ * trace. REQUIRED and MAXDELETES are left out: they can stop a run, but change no row. So are ASOF,
+ * REPLACEWHERE and the gates, which judge each delivery afresh, and so may use parameters that
+ * differ from run to run.
  *
  * A clause that is not used writes nothing. Keep it so, and keep the spelling: a change here makes
  * every warehouse think that its script was edited. */
@@ -66,8 +68,8 @@ static void add_table(Text *text, const PlanTable *table) {
 }
 
 static void add_expr(Text *text, const char *label, const Expr *expr) {
-    static const char *const kinds[] = {"(constant", "(column", "(this", "(operator",
-                                        "(call",     "(cast",   "(case", "(delivered"};
+    static const char *const kinds[] = {"(constant", "(column", "(this",      "(operator", "(call",
+                                        "(cast",     "(case",   "(delivered", "(exists"};
     if (!expr) {
         return;
     }
@@ -80,6 +82,7 @@ static void add_expr(Text *text, const char *label, const Expr *expr) {
         add_name(text, expr->text);
     }
     add_named(text, "of", expr->kind == EXPR_DELIVERED ? expr->table->name : expr->qualifier);
+    add_mark(text, expr->delivered, "delivered");
     add_mark(text, expr->distinct, "distinct");
     add_mark(text, expr->ignore_nulls, "ignore-nulls");
     EACH(argument, expr->arguments) {
@@ -116,6 +119,15 @@ static void add_source(Text *text, const Source *source) {
     add_named(text, "date-order", source->date_order);
     add_named(text, "prefix", source->column_prefix);
     add_columns(text, "columns", source->declared);
+    add_mark(text, source->fixed, "fixed");
+    add_mark(text, source->lenient, "lenient");
+    EACH(rename, source->renamed) {
+        add_named(text, "formerly", rename->old);
+        add_name(text, rename->name);
+    }
+    EACH(column, source->incidental) {
+        add_named(text, "incidental", *column);
+    }
     EACH(system, source->systems) {
         add_named(text, "system", *system);
     }
@@ -131,8 +143,9 @@ static void add_import(Text *text, const Import *import) {
     add_mark(text, import->deletes_absent, "deletes-absent");
     add_named(text, "track-set", import->track_set ? import->track_set->name : NULL);
     add_mark(text, import->all_systems, "all-systems");
-    add_expr(text, "scope", import->scope);
-    add_named(text, "deleted-at", import->deleted_at.text);
+    add_expr(text, "scope", import->replaces ? NULL : import->scope);
+    add_named(text, "sender", import->sender.text);
+    add_named(text, import->stamp_only ? "stamp" : "deleted-at", import->deleted_at.text);
     add_expr(text, "deleted-if", import->deleted_if);
     add_matches(text, "parent", import->parents);
     if (import->stability_column.text) {

@@ -3,7 +3,7 @@
  * are broken or read a broken one are set aside, and the rest become the plan. */
 #include "script/parser.h"
 
-static const char *prefixed(Parser *parser, const Draft *draft, const char *name) {
+const char *link_prefixed(Parser *parser, const Draft *draft, const char *name) {
     const char *prefix = draft->import.source.column_prefix;
     return prefix && name ? arena_format(parser->arena, "%s%s", prefix, name) : name;
 }
@@ -11,7 +11,8 @@ static const char *prefixed(Parser *parser, const Draft *draft, const char *name
 static NameList all_prefixed(Parser *parser, const Draft *draft, NameList names) {
     NameList result = {0};
     EACH(name, names) {
-        LIST_ADD(parser->arena, &result, (Name){prefixed(parser, draft, name->text), name->place});
+        LIST_ADD(parser->arena, &result,
+                 (Name){link_prefixed(parser, draft, name->text), name->place});
     }
     return result;
 }
@@ -40,6 +41,25 @@ static void take_metadata(Parser *parser, Draft *draft) {
                                                   name_list_find(draft->clauses, "DELETETYPE"));
 }
 
+/* The lists are copied, since other imports of the source share them. */
+static void prefix_marks(Parser *parser, Draft *draft) {
+    Source *source = &draft->import.source;
+    const Source plain = *source;
+    source->incidental = source->not_null = (Names){0};
+    source->renamed = (Source){0}.renamed;
+    EACH(name, plain.incidental) {
+        LIST_ADD(parser->arena, &source->incidental, link_prefixed(parser, draft, *name));
+    }
+    EACH(name, plain.not_null) {
+        LIST_ADD(parser->arena, &source->not_null, link_prefixed(parser, draft, *name));
+    }
+    EACH(rename, plain.renamed) {
+        LIST_ADD(parser->arena, &source->renamed,
+                 (Rename){link_prefixed(parser, draft, rename->old),
+                          link_prefixed(parser, draft, rename->name)});
+    }
+}
+
 /* An import's clauses name its columns as its files do; the plan names them as the table does. */
 static void apply_prefix(Parser *parser, Draft *draft) {
     Import *import = &draft->import;
@@ -48,12 +68,13 @@ static void apply_prefix(Parser *parser, Draft *draft) {
     }
     import->source.declared = columns_copy(parser->arena, import->source.declared);
     EACH(column, import->source.declared) {
-        column->name = prefixed(parser, draft, column->name);
+        column->name = link_prefixed(parser, draft, column->name);
     }
+    prefix_marks(parser, draft);
     Name *const names[] = {&import->lud, &import->ied, &import->deleted_at,
-                           &import->stability_column};
+                           &import->stability_column, &import->agency};
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        names[i]->text = prefixed(parser, draft, names[i]->text);
+        names[i]->text = link_prefixed(parser, draft, names[i]->text);
     }
     draft->table.key = all_prefixed(parser, draft, draft->table.key);
     EACH(list, draft->table.lists) {
@@ -67,7 +88,7 @@ static void apply_prefix(Parser *parser, Draft *draft) {
     }
 }
 
-static const PlanTable *find_import(Parser *parser, Name name) {
+const PlanTable *link_find_import(Parser *parser, Name name) {
     const PlanTable *table = parser_find_table(parser, ORIGIN_EXTERNAL, name);
     if (table && table->kind != TABLE_SOURCE) {
         problems_add(parser->problems, name.place,
@@ -77,138 +98,49 @@ static const PlanTable *find_import(Parser *parser, Name name) {
     return table;
 }
 
+static void add_sender(Parser *parser, Draft *draft) {
+    Import *import = &draft->import;
+    if (!import->sender.text || !draft->table.key.count) {
+        return;
+    }
+    NameList key = {0};
+    EACH(part, draft->table.key) {
+        LIST_ADD(parser->arena, &key, *part);
+    }
+    if (name_list_find(key, import->sender.text) ||
+        columns_find(import->source.declared, import->sender.text)) {
+        problems_add(parser->problems, import->sender.place,
+                     "SENDER adds the column %s to the table and its key, but it is there already",
+                     import->sender.text);
+        draft->broken = true;
+    }
+    LIST_ADD(parser->arena, &key, import->sender);
+    draft->table.key = key;
+    import->source.declared = columns_copy(parser->arena, import->source.declared);
+    LIST_ADD(parser->arena, &import->source.declared,
+             (Column){.name = import->sender.text, .type.kind = TYPE_TEXT});
+}
+
+/* Later parents are not settled yet, and so lend no agency. */
+static void inherit_agency(Import *import) {
+    import->has_agency = import->agency.text != NULL;
+    EACH(link, import->parents) {
+        import->has_agency |= link->table && link->table->import->has_agency;
+    }
+}
+
 static void settle_import(Parser *parser, Draft *draft) {
     take_metadata(parser, draft);
     for (size_t i = 0; i < draft->parent_names.count; i++) {
-        draft->import.parents.items[i].table = find_import(parser, draft->parent_names.items[i]);
+        draft->import.parents.items[i].table =
+            link_find_import(parser, draft->parent_names.items[i]);
         draft->broken = draft->broken || !draft->import.parents.items[i].table;
     }
     apply_prefix(parser, draft);
+    add_sender(parser, draft);
+    inherit_agency(&draft->import);
     if (draft->import.track_set) {
         draft_of(draft->import.track_set)->table.key = draft->table.key;
-    }
-}
-
-typedef struct Binding {
-    Parser *parser;
-    Draft *draft;
-    bool scope; /* parents' columns and DELIVERED lists may be used */
-} Binding;
-
-static const PlanTable *find_ancestor(Parser *parser, Draft *draft, Name name) {
-    const PlanTable *table = find_import(parser, name);
-    if (!table || names_have(draft->ancestors, table->name)) {
-        return table;
-    }
-    if (parser->problems->errors >= PROBLEMS_KEPT) {
-        return NULL;
-    }
-    Arena scratch = {0};
-    const bool linked = plan_path_to_ancestor(&scratch, &draft->table, table).count > 0;
-    parser->arena->failed = parser->arena->failed || scratch.failed;
-    arena_free(&scratch);
-    if (linked) {
-        LIST_ADD(parser->arena, &draft->ancestors, table->name);
-    } else {
-        problems_add(parser->problems, name.place,
-                     "no PARENT link leads from %s to %s. Add PARENT[%s[key] MATCHING [column]]",
-                     draft->table.name, name.text, name.text);
-    }
-    return linked ? table : NULL;
-}
-
-static void bind_column(Expr *expr, void *context) {
-    const Binding *binding = context;
-    const PlanTable *own = &binding->draft->table;
-    Parser *parser = binding->parser;
-    if (expr->kind == EXPR_THIS) {
-        expr->kind = EXPR_COLUMN;
-    } else if (expr->kind == EXPR_DELIVERED && !binding->scope) {
-        problems_add(parser->problems, expr->place, "DELIVERED belongs in DELETEWHERE");
-    } else if (expr->over) {
-        problems_add(parser->problems, expr->place, "OVER belongs in a dataset's mappings");
-    }
-    if (expr->kind != EXPR_COLUMN) {
-        return;
-    }
-    /* The source's name before AS means this import too, unless another import has that name. */
-    const bool is_own = !expr->qualifier || name_equal(expr->qualifier, own->name) ||
-                        (name_equal(expr->qualifier, own->import->source.name) &&
-                         !(binding->scope && registry_find(&parser->sources, expr->qualifier)));
-    if (is_own) {
-        expr->qualifier = NULL;
-        if (!name_equal(expr->text, own->flag)) {
-            expr->text = prefixed(parser, binding->draft, expr->text);
-        }
-    } else if (binding->scope) {
-        expr->table = find_ancestor(parser, binding->draft, (Name){expr->qualifier, expr->place});
-        expr->qualifier = expr->table ? expr->table->name : expr->qualifier;
-    } else {
-        problems_add(parser->problems, expr->place, "only the columns of %s can be used here",
-                     own->name);
-    }
-}
-
-/* TEMPLATEGUIDLIST is the delivered values of the parent's column that it is compared with, whether
- * that is named directly or through the column that refers to it. */
-static void fill_template(const Binding *binding, Expr *list) {
-    const Expr *column = list->arguments.items[0];
-    if (column->kind == EXPR_COLUMN && column->qualifier) {
-        list->table = column->table;
-        list->text = column->text;
-        return;
-    }
-    size_t links = 0;
-    EACH(link, binding->draft->import.parents) {
-        const Name *ours =
-            column->kind == EXPR_COLUMN ? name_list_find(link->ours, column->text) : NULL;
-        if (ours) {
-            list->table = link->table;
-            list->text = link->theirs.items[ours - link->ours.items].text;
-            links++;
-        }
-    }
-    if (links != 1) {
-        problems_add(binding->parser->problems, list->place,
-                     "TEMPLATEGUIDLIST must be compared with the column of one parent: declare "
-                     "the PARENT, and write this.parent_table.column");
-    }
-}
-
-static bool bind_list(const Expr *expr, void *context) {
-    const Binding *binding = context;
-    if (expr->kind != EXPR_DELIVERED || expr->table) {
-        return false;
-    }
-    Expr *list = (Expr *)expr;
-    if (!list->qualifier) {
-        fill_template(binding, list);
-        return false;
-    }
-    list->table = find_import(binding->parser, (Name){list->qualifier, list->place});
-    if (list->table == &binding->draft->table) {
-        list->text = prefixed(binding->parser, binding->draft, list->text);
-    }
-    return false;
-}
-
-static void bind_import(Parser *parser, Draft *draft) {
-    Binding binding = {parser, draft, false};
-    node_visit(draft->import.filter, bind_column, &binding);
-    node_visit(draft->import.deleted_if, bind_column, &binding);
-    const size_t errors = parser->problems->errors;
-    EACH(hop, draft->hops) {
-        if (name_equal(hop->text, draft->table.name)) {
-            problems_add(parser->problems, hop->place,
-                         "a path cannot pass through %s itself; write this.column", hop->text);
-        } else {
-            find_ancestor(parser, draft, *hop);
-        }
-    }
-    if (parser->problems->errors == errors) {
-        binding.scope = true;
-        node_visit(draft->import.scope, bind_column, &binding);
-        expr_any(draft->import.scope, bind_list, &binding);
     }
 }
 
@@ -260,6 +192,8 @@ static bool reads_broken(const Draft *draft) {
            (draft->table.tracked && is_broken(draft->table.tracked)) ||
            (draft->import.track_set && is_broken(draft->import.track_set)) ||
            expr_any(draft->import.scope, names_broken, NULL) ||
+           expr_any(draft->import.protected_if, names_broken, NULL) ||
+           expr_any(draft->import.outdated_if, names_broken, NULL) ||
            query_reads_broken(draft->dataset.query) ||
            query_reads_broken(draft->dataset.incremental);
 }

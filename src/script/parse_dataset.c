@@ -50,7 +50,7 @@ void parser_refuse_reshaping(Parser *parser) {
 static void parse_schema_use(Parser *parser, Draft *draft) {
     Schema schema = {0};
     if (parser_sees(parser, "[")) {
-        schema.columns = parse_columns(parser, &schema.key);
+        schema.columns = parse_columns(parser, &schema.key, NULL);
     } else {
         const Name name = parse_name(parser, "a schema's name, or its columns in brackets");
         const Schema *named = registry_find(&parser->schemas, name.text);

@@ -67,6 +67,24 @@ static const Expr *parse_case(Parser *parser) {
     return node_new(parser, expr);
 }
 
+static const Expr *parse_exists(Parser *parser) {
+    Expr expr = {.kind = EXPR_EXISTS, .place = parser_next(parser)->place};
+    parser_expect(parser, "(");
+    expr.delivered = parser_accept(parser, "DELIVERED");
+    if (!expr.delivered && !parser_accept(parser, "STORED")) {
+        parser_expected(parser, "STORED or DELIVERED, as in EXISTS(STORED T AS X WHERE ...)");
+    }
+    expr.text = parse_name(parser, "a source's name").text;
+    parser_expect(parser, "AS");
+    expr.qualifier = parse_name(parser, "a name for its row").text;
+    parser_expect(parser, "WHERE");
+    const Expr *condition = parse_operand(parser);
+    LIST_ADD(parser->arena, &expr.arguments, condition);
+    parser_expect(parser, ")");
+    expr.place = parser_span(parser, expr.place);
+    return node_new(parser, expr);
+}
+
 /* Whether `word` comes next as a keyword before an operand, and not as a name. */
 static bool sees_prefix(const Parser *parser, const char *word) {
     static const char *const starts[] = {"(", "-", "+", "$", NULL};
@@ -87,6 +105,9 @@ static const Expr *parse_atom(Parser *parser) {
     }
     if (sees_prefix(parser, "CASE")) {
         return parse_case(parser);
+    }
+    if (token_is(token, "EXISTS") && token_is(after, "(")) {
+        return parse_exists(parser);
     }
     if ((token_is_name(token) && token_is(after, "(")) || token_among(token, clocks)) {
         return parse_call(parser);
@@ -264,7 +285,8 @@ const Expr *parse_expression(Parser *parser) {
 }
 
 static void refuse_column(Expr *expr, void *context) {
-    if (expr->kind == EXPR_COLUMN || expr->kind == EXPR_THIS || expr->kind == EXPR_DELIVERED) {
+    if (expr->kind == EXPR_COLUMN || expr->kind == EXPR_THIS || expr->kind == EXPR_DELIVERED ||
+        expr->kind == EXPR_EXISTS) {
         problems_add(context, expr->place,
                      "a constant is needed here, and %s is a name. Text goes between quotes",
                      expr->text);

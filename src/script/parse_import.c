@@ -10,12 +10,14 @@ typedef struct Importer {
 } Importer;
 
 static const char *const CLAUSES[] = {
-    "PRIMARYKEY",   "LUD",         "IED",       "STABILITYPERIOD",
-    "TRACKDELETES", "DELETETYPE",  "THEN",      "FILTEREDBY",
-    "AS",           "TABLEPREFIX", "COLPREFIX", "REQUIRED",
-    "MAXDELETES",   "HISTORY",     "DETECTION", "DELETEEXPRESSION",
-    "DELETEWHERE",  "DELETEDAT",   "DELETEDIF", "PARENT",
-    "WITH",         NULL};
+    "PRIMARYKEY",   "LUD",         "IED",         "STABILITYPERIOD",
+    "TRACKDELETES", "DELETETYPE",  "THEN",        "FILTEREDBY",
+    "AS",           "TABLEPREFIX", "COLPREFIX",   "REQUIRED",
+    "MAXDELETES",   "HISTORY",     "DETECTION",   "DELETEEXPRESSION",
+    "DELETEWHERE",  "DELETEDAT",   "DELETEDIF",   "PARENT",
+    "REPLACEWHERE", "STAMP",       "SENDER",      "ASOF",
+    "MAXFUTURE",    "OUTDATEDIF",  "PROTECTEDIF", "SUPERSEDABLE",
+    "RIGHTS",       "AGENCY",      "WITH",        NULL};
 
 typedef enum Clause {
     PRIMARYKEY,
@@ -38,6 +40,16 @@ typedef enum Clause {
     DELETEDAT,
     DELETEDIF,
     PARENT,
+    REPLACEWHERE,
+    STAMP,
+    SENDER,
+    ASOF,
+    MAXFUTURE,
+    OUTDATEDIF,
+    PROTECTEDIF,
+    SUPERSEDABLE,
+    RIGHTS,
+    AGENCY,
     WITH
 } Clause;
 
@@ -63,8 +75,32 @@ static Name parse_lud(Parser *parser) {
     return none ? (Name){0} : column;
 }
 
+enum { MOST_DAYS = 100000 };
+
+static void parse_future(Parser *parser, Import *import) {
+    parser_expect(parser, "[");
+    import->limits_future = true;
+    import->future_days = parse_integer(parser, "the number of days", 0, MOST_DAYS);
+    parser_expect(parser, "]");
+}
+
+static void parse_rights(Parser *parser, Import *import) {
+    static const char what[] = "a right's name, between quotes";
+    parser_expect(parser, "[");
+    import->own_right = parse_string(parser, what).text;
+    import->other_right =
+        parser_accept(parser, ",") ? parse_string(parser, what).text : import->own_right;
+    parser_expect(parser, "]");
+}
+
+static const Expr *parse_time(Parser *parser) {
+    parser_expect(parser, "(");
+    const Expr *time = parse_constant(parser);
+    parser_expect(parser, ")");
+    return time;
+}
+
 static void parse_stability(Parser *parser, Import *import) {
-    enum { MOST_DAYS = 100000 };
     parser_expect(parser, "[");
     import->stability_days = parse_integer(parser, "the number of days", 0, MOST_DAYS);
     parser_expect(parser, ",");
@@ -115,16 +151,28 @@ static void parse_clause(Importer *importer, Clause clause) {
     case HISTORY: import->history = true; break;
     case DETECTION: parse_detection(parser, import); break;
     case DELETEEXPRESSION: import->scope = parse_delete_expression(parser, draft); break;
-    case DELETEWHERE: import->scope = parse_condition(parser); break;
+    case DELETEWHERE:
+    case REPLACEWHERE: import->scope = parse_condition(parser); break;
+    case STAMP:
     case DELETEDAT: import->deleted_at = parse_bracketed_name(parser, "a column's name"); break;
     case DELETEDIF: import->deleted_if = parse_condition(parser); break;
     case PARENT: parse_matches(parser, &import->parents, &draft->parent_names); break;
+    case SENDER: import->sender = parse_bracketed_name(parser, "a column's name"); break;
+    case ASOF: import->as_of = parse_time(parser); break;
+    case MAXFUTURE: parse_future(parser, import); break;
+    case OUTDATEDIF: import->outdated_if = parse_condition(parser); break;
+    case PROTECTEDIF: import->protected_if = parse_condition(parser); break;
+    case SUPERSEDABLE: import->supersedable = true; break;
+    case RIGHTS: parse_rights(parser, import); break;
+    case AGENCY: import->agency = parse_bracketed_name(parser, "a column's name"); break;
     case WITH: break;
     case THEN:
         parser_expect(parser, "DELETE");
         parse_delete_lists(parser, &draft->table, ORIGIN_EXTERNAL);
     }
     // clang-format on
+    import->replaces |= clause == REPLACEWHERE;
+    import->stamp_only |= clause == STAMP;
 }
 
 static void parse_clauses(Importer *importer) {

@@ -5,9 +5,22 @@
 #include <string.h>
 
 static const char *const CLAUSES[] = {
-    "COLUMNS",   "PRIMARYKEY", "INCREMENTALKEY", "FILE", "SYSTEMS", "ENCODING",
-    "DELIMITER", "DECIMAL",    "DATEORDER",      "END",  NULL};
-enum { COLUMNS, KEY, INCREMENTAL, PATTERN, SYSTEMS, ENCODING, DELIMITER, DECIMAL, DATEORDER, END };
+    "COLUMNS", "PRIMARYKEY", "INCREMENTALKEY", "FILE",    "SYSTEMS", "ENCODING", "DELIMITER",
+    "DECIMAL", "DATEORDER",  "FIXED",          "LENIENT", "END",     NULL};
+enum {
+    COLUMNS,
+    KEY,
+    INCREMENTAL,
+    PATTERN,
+    SYSTEMS,
+    ENCODING,
+    DELIMITER,
+    DECIMAL,
+    DATEORDER,
+    FIXED,
+    LENIENT,
+    END
+};
 
 /* [WORD] or ['text'], not empty. */
 static Name parse_setting(Parser *parser, const char *what) {
@@ -50,7 +63,7 @@ static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
     NameList marked = {0};
     switch (clause) {
     case COLUMNS:
-        source->declared = parse_columns(parser, &marked);
+        source->declared = parse_columns(parser, &marked, source);
         metadata->key = metadata->key.count ? metadata->key : marked;
         break;
     case KEY:
@@ -73,6 +86,12 @@ static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
         break;
     case DECIMAL:
         source->decimal = parse_choice(parser, "COMMA or POINT", marks);
+        break;
+    case FIXED:
+        source->fixed = true;
+        break;
+    case LENIENT:
+        source->lenient = true;
         break;
     default:
         source->date_order = parse_choice(parser, "DMY, MDY or YMD", orders);

@@ -52,6 +52,8 @@ static void bind(Expr *expr, void *context) {
     Problems *problems = binding->parser->problems;
     if (expr->kind == EXPR_DELIVERED) {
         problems_add(problems, expr->place, "DELIVERED belongs in an import's DELETEWHERE");
+    } else if (expr->kind == EXPR_EXISTS) {
+        problems_add(problems, expr->place, "EXISTS belongs in an import; a dataset uses a join");
     } else if (expr->kind == EXPR_COLUMN && expr->qualifier) {
         const Input *input =
             query_find_input(binding->parser, query, (Name){expr->qualifier, expr->place});
@@ -162,7 +164,7 @@ static void parse_inline_row(Parser *parser, Query *query) {
 static void parse_inline(Parser *parser, Query *query) {
     query->kind = QUERY_INLINE;
     parser_expect(parser, "(");
-    query->inline_columns = parse_columns(parser, NULL);
+    query->inline_columns = parse_columns(parser, NULL, NULL);
     parser_accept(parser, ",");
     parser_expect(parser, "VALUES");
     parser_expect(parser, "(");

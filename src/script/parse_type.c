@@ -48,8 +48,26 @@ Type parse_type(Parser *parser) {
     return (Type){.kind = TYPE_TEXT};
 }
 
-static void parse_marks(Parser *parser, Name column, NameList *key) {
+static bool accept_source_mark(Parser *parser, Name column, Source *source) {
+    if (parser_accept(parser, "INCIDENTAL")) {
+        LIST_ADD(parser->arena, &source->incidental, column.text);
+    } else if (parser_accept(parser, "FORMERLY")) {
+        const Name old = parse_name(parser, "the column's former name");
+        LIST_ADD(parser->arena, &source->renamed, (Rename){old.text, column.text});
+    } else if (source->lenient && parser_accept(parser, "NOT")) {
+        parser_expect(parser, "NULL");
+        LIST_ADD(parser->arena, &source->not_null, column.text);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void parse_marks(Parser *parser, Name column, NameList *key, Source *source) {
     for (;;) {
+        if (source && accept_source_mark(parser, column, source)) {
+            continue;
+        }
         if (parser_accept(parser, "PRIMARYKEY")) {
             parser_add_name(parser, key, column);
         } else if (parser_accept(parser, "NOT")) {
@@ -63,7 +81,7 @@ static void parse_marks(Parser *parser, Name column, NameList *key) {
     }
 }
 
-Columns parse_columns(Parser *parser, NameList *key) {
+Columns parse_columns(Parser *parser, NameList *key, Source *source) {
     Columns columns = {0};
     NameList names = {0};
     parser_expect(parser, "[");
@@ -74,7 +92,7 @@ Columns parse_columns(Parser *parser, NameList *key) {
         const Column column = {.name = name.text, .type = parse_type(parser)};
         LIST_ADD(parser->arena, &columns, column);
         if (key) {
-            parse_marks(parser, name, key);
+            parse_marks(parser, name, key, source);
         }
     } while (parser_accept(parser, ","));
     if (!parser_accept(parser, "]")) {

@@ -155,8 +155,9 @@ void parse_delete_lists(Parser *parser, PlanTable *table, Origin origin);
 /* Types and constants (parse_type.c, constant.c) --------------------------------------------- */
 
 Type parse_type(Parser *parser);
-/* [name TYPE, ...]. With `key`, a column may be marked as part of it. */
-Columns parse_columns(Parser *parser, NameList *key);
+/* [name TYPE, ...]. With `key`, a column may be marked as part of it; with `source`, it may
+ * have the marks of a source's column too. */
+Columns parse_columns(Parser *parser, NameList *key, Source *source);
 
 /* The literal that comes next, or NULL. */
 const Expr *parse_literal(Parser *parser);
@@ -222,9 +223,16 @@ const ScriptFile *parser_admit_file(Parser *parser, Place place, const ScriptFil
 /* Parses sources.hrf, if there is one. */
 void parser_include_metadata(Parser *parser);
 
-/* Finishing (link.c, check_import.c, check_dataset.c, definition.c) -------------------------- */
+/* Finishing (link.c, bind.c, check_import.c, check_dataset.c, definition.c)
+ * -------------------------- */
 
 void link_plan(Parser *parser);
+/* The imported source that `name` means, or NULL and an error. */
+const PlanTable *link_find_import(Parser *parser, Name name);
+/* A column of the import as its table names it. Accepts NULL. */
+const char *link_prefixed(Parser *parser, const Draft *draft, const char *name);
+/* Points the columns and lists in an import's conditions at their tables. */
+void bind_import(Parser *parser, Draft *draft);
 void draft_check_import(Parser *parser, Draft *draft);
 void draft_check_dataset(Parser *parser, Draft *draft);
 const char *definition_of(Arena *arena, const PlanTable *table);

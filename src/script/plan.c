@@ -100,3 +100,21 @@ Matches plan_path_to_ancestor(Arena *arena, const PlanTable *table, const PlanTa
     }
     return path;
 }
+
+const Match *plan_agency_link(const PlanTable *table) {
+    EACH(link, table->import->parents) {
+        if (link->table->index < table->index && link->table->import->has_agency) {
+            return link;
+        }
+    }
+    return NULL;
+}
+
+bool plan_has_sender(const Plan *plan) {
+    EACH(table, plan->tables) {
+        if ((*table)->import && (*table)->import->sender.text) {
+            return true;
+        }
+    }
+    return false;
+}

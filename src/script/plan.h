@@ -42,6 +42,8 @@ typedef enum ExprKind {
     EXPR_CAST,      /* its argument as `type` */
     EXPR_CASE,      /* arguments are condition, value, condition, value, ... and perhaps an else */
     EXPR_DELIVERED, /* whether its argument is among this delivery's values of `table`.`text` */
+    EXPR_EXISTS,    /* whether a row of `table`, here called `qualifier`, meets its argument; `text`
+                       is the table's name as written */
 } ExprKind;
 
 typedef struct Expr Expr;
@@ -67,6 +69,8 @@ struct Expr {
     Type type;
     Exprs arguments;
     bool distinct, ignore_nulls;
+    bool delivered; /* EXISTS looks among the delivered rows, not the stored ones */
+    bool aliased;   /* the column's qualifier is the alias of an EXISTS round it */
     const Window *over;
 };
 
@@ -113,12 +117,26 @@ typedef struct Import {
     const PlanTable *track_set; /* TRACKDELETES IN [S] */
     bool all_systems;           /* DETECTION[ALLSYSTEMS] */
     const Expr *scope;          /* DELETEWHERE or DELETEEXPRESSION */
+    bool replaces;              /* the scope is REPLACEWHERE's, and acts only with --replace */
     Name deleted_at;
+    bool stamp_only; /* STAMP: `deleted_at` is set by deletions, and orders none */
     const Expr *deleted_if;
     Matches parents; /* these and the scope alone may name later imports, or this one */
 
     Name stability_column;
     int stability_days;
+
+    Name sender;       /* the column filled from --source: declared, and last in the key */
+    const Expr *as_of; /* the time at which the delivery was made */
+    bool limits_future;
+    int future_days; /* MAXFUTURE */
+
+    /* Gates */
+    const Expr *outdated_if, *protected_if;
+    bool supersedable;
+    const char *own_right, *other_right; /* RIGHTS: at the user's agency, and at another */
+    Name agency;
+    bool has_agency; /* its own, or an ancestor's */
 } Import;
 
 /* Datasets ------------------------------------------------------------------------------------ */
@@ -237,6 +255,12 @@ const char *expr_spell(Arena *arena, const Expr *expr);
 
 /* Whether some table has `table` as a delete list. */
 bool plan_uses_as_list(const Plan *plan, const PlanTable *table);
+
+bool plan_has_sender(const Plan *plan);
+
+/* The link by which a table comes by its agency: the first that leads up to a table with an AGENCY.
+ * NULL if there is none. */
+const Match *plan_agency_link(const PlanTable *table);
 
 /* The shortest chain of PARENT links from `table` up to `ancestor`. Empty if there is none. */
 Matches plan_path_to_ancestor(Arena *arena, const PlanTable *table, const PlanTable *ancestor);

@@ -58,9 +58,17 @@ static EbbStatus parse_script(Parser *parser, const ScriptFile *main, EbbError *
 
 EbbStatus script_load(const char *path, Names params, Problems *problems, Plan *plan,
                       EbbError *error) {
+    return script_load_over(NULL, path, params, problems, plan, error);
+}
+
+EbbStatus script_load_over(const ScriptFile *base, const char *path, Names params,
+                           Problems *problems, Plan *plan, EbbError *error) {
     Parser *parser = parser_new(problems, params, plan);
     if (!parser) {
         return FAIL_MEMORY(error);
+    }
+    if (base) {
+        LIST_ADD(parser->arena, &parser->given, base);
     }
     const char *slash = strrchr(path, '/');
     const char *name = slash ? slash + 1 : path;

@@ -12,6 +12,11 @@ EBB_CHECKED EbbStatus script_load(const char *path, Names params, Problems *prob
 EBB_CHECKED EbbStatus script_parse(ScriptFiles files, Names params, Problems *problems, Plan *plan,
                                    EbbError *error);
 
+/* A script at `path` that builds on `base`, which is read first, in place of sources.hrf. To parse
+ * it again from its `files`, the base must have that name. */
+EBB_CHECKED EbbStatus script_load_over(const ScriptFile *base, const char *path, Names params,
+                                       Problems *problems, Plan *plan, EbbError *error);
+
 /* The script that `ebb sync` stands for: a REQUIRED, tracked import of `table` with the options
  * key, soft and column, and a public dataset of the same name. Any names work in it. */
 EBB_CHECKED EbbStatus script_for_sync(const char *table, const EbbOptions *options,

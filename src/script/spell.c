@@ -128,6 +128,12 @@ static void add_expr(Text *text, const Expr *expr, Rank least) {
     case EXPR_CASE:
         add_case(text, expr->arguments);
         break;
+    case EXPR_EXISTS:
+        text_addf(text, "EXISTS(%s %s AS %s WHERE ", expr->delivered ? "DELIVERED" : "STORED",
+                  expr->text, expr->qualifier);
+        add_list(text, expr->arguments, 0);
+        text_add(text, ")");
+        break;
     case EXPR_DELIVERED:
         add_expr(text, expr->arguments.items[0], SUM);
         text_addf(text, " IN DELIVERED(%s.%s)", expr->table->name, expr->text);

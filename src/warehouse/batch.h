@@ -3,7 +3,7 @@
 
 #include "script/problems.h"
 #include "warehouse/summary.h"
-#include "warehouse/warehouse.h"
+#include "warehouse/users.h"
 
 /* How the run changed a table's rows, for the datasets that read it.
  *
@@ -27,7 +27,7 @@ typedef struct Loss {
     const char *system; /* set for one system's share of the table */
     int64_t rows, live; /* how many would go, of how many that were live */
     const char *keys;   /* a relation with the text column `key` */
-    bool keyless; /* `keys` holds whole rows, which are not to be shown */
+    bool keyless;       /* `keys` holds whole rows, which are not to be shown */
     bool fewer_files;   /* the snapshot came in fewer files than last time */
     bool replay;        /* the snapshot is older than the table; `keys` has revived rows too */
 } Loss;
@@ -47,8 +47,9 @@ typedef struct Batch {
     const Plan *plan;
     Problems *problems;
     Warehouse *warehouse;
-    Sql sql;         /* with {run} and {now} bound */
-    const char *now; /* as in EbbOptions */
+    Sql sql;            /* with {run} and {now} bound */
+    const char *now;    /* as in EbbOptions */
+    const User *user;   /* NULL for the owner */
     const char *sender; /* whose rows the run is about, in tables that have a SENDER */
     EbbSummary *summary;
     LIST(BatchTable) tables; /* in the order of Plan.tables */

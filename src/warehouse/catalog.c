@@ -20,12 +20,12 @@ const char *catalog_write(Arena *arena, const Table *table) {
     }
     return json_finish(
         arena,
-        json_pack("{ss ss so so sb ss* ss* so so ss* sb ss*}", "kind", KINDS[table->kind], "name",
-                  table->name, "owner", json_text(arena, table->owner), "definition",
+        json_pack("{ss ss so so sb ss* ss* so so ss* sb ss* ss*}", "kind", KINDS[table->kind],
+                  "name", table->name, "owner", json_text(arena, table->owner), "definition",
                   json_text(arena, table->definition), "view", table->storage == STORAGE_VIEW,
                   "schema", table->schema, "object", table->object, "columns", columns, "key",
                   json_names(arena, table->key), "flag", table->flag, "journal_implied",
-                  table->journal_implied, "state", table->state));
+                  table->journal_implied, "state", table->state, "sender", table->sender));
 }
 
 static int find_word(const char *const *words, size_t count, const char *word) {
@@ -59,6 +59,7 @@ bool catalog_read(Arena *arena, const char *entry, Table *table) {
                      .schema = json_get_text(arena, json, "schema"),
                      .object = json_get_text(arena, json, "object"),
                      .key = json_get_names(arena, json, "key"),
+                     .sender = json_get_text(arena, json, "sender"),
                      .flag = json_get_text(arena, json, "flag"),
                      .journal_implied = json_get_bool(json, "journal_implied"),
                      .state = json_get_text(arena, json, "state"),

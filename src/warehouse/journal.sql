@@ -2,8 +2,9 @@
 INSERT INTO ebb.entries SELECT {run}, {table_id}, {table_name}, e.* FROM {entries} e
 
 -- name: SQL_WRITE_IMPLIED
-INSERT INTO ebb.entries (run, table_id, table_name, key, action, effective_at, cause)
-SELECT t._ebb_first, {table_id}, {table_name}, {key#t}, 'inserted', r.started_at, 'first load'
+INSERT INTO ebb.entries (run, table_id, table_name, system, key, action, effective_at, cause)
+SELECT t._ebb_first, {table_id}, {table_name}, {sender|t.@||NULL}, {bare_key#t},
+       'inserted', r.started_at, 'first load'
 FROM {implied} t JOIN ebb.runs r ON r.run = t._ebb_first
 
 -- The view leaves its own schema unnamed: in a file called ebb.duckdb, other clients would take
@@ -18,5 +19,6 @@ FROM entries
 
 -- name: SQL_IMPLIED_PART
 UNION ALL
-SELECT t._ebb_first, {table_name}, NULL, {key#t}, 'inserted', NULL, r.started_at, 'first load'
+SELECT t._ebb_first, {table_name}, {sender|t.@||NULL}, {bare_key#t}, 'inserted', NULL,
+       r.started_at, 'first load'
 FROM {table} t JOIN runs r ON r.run = t._ebb_first

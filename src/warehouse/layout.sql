@@ -11,11 +11,12 @@ CREATE TABLE ebb.format (version INTEGER NOT NULL, last_table_id BIGINT NOT NULL
 INSERT INTO ebb.format VALUES ({version}, 0);
 
 -- status is 'applied' or 'held'. files and summary are JSON: an array of objects with source,
--- system, file, size, records and checksum; and the object that --json prints.
+-- system, file, size, records and checksum; and the object that --json prints. source is the
+-- sender whose rows it was about, if the script has a SENDER. Below, `system` holds the same.
 CREATE TABLE ebb.runs (
     run BIGINT NOT NULL, started_at TIMESTAMP NOT NULL, status VARCHAR NOT NULL,
     user_name VARCHAR NOT NULL, command VARCHAR NOT NULL, script VARCHAR NOT NULL,
-    token VARCHAR, files VARCHAR NOT NULL, summary VARCHAR NOT NULL);
+    token VARCHAR, files VARCHAR NOT NULL, summary VARCHAR NOT NULL, source VARCHAR);
 
 -- The catalog: one JSON entry for each table, and each script's files and parameters.
 CREATE TABLE ebb.catalog (table_id BIGINT NOT NULL, entry VARCHAR NOT NULL);
@@ -34,19 +35,28 @@ CREATE TABLE ebb.entries (
 -- delivered, but is deleted or was never stored). evidence is the reason it would have gone for.
 CREATE TABLE ebb.verdicts (
     table_id BIGINT NOT NULL, key VARCHAR NOT NULL, run BIGINT NOT NULL, verdict VARCHAR NOT NULL,
-    reason VARCHAR, evidence VARCHAR, cause VARCHAR);
+    reason VARCHAR, evidence VARCHAR, cause VARCHAR, system VARCHAR);
 
 -- Remembered directives: the latest deletion time ordered for a key (as text, since a change
--- feed's may be a number), and when the row was last restored by hand.
+-- feed's may be a number), and when the row was last restored by hand. With an agency, the
+-- deletion holds only against a row at that agency. superseded_as_of is the latest that was superseded.
 CREATE TABLE ebb.directives (
     table_id BIGINT NOT NULL, key VARCHAR NOT NULL, deleted_as_of VARCHAR, restored_at TIMESTAMP,
-    was_stored BOOLEAN NOT NULL);
+    was_stored BOOLEAN NOT NULL, system VARCHAR, agency VARCHAR, superseded_as_of TIMESTAMP);
 
 -- Parents that are deleted and have no row, so that their late children go too. For each set of
 -- columns that children match (link), it holds a hash of the parent's values there.
 CREATE TABLE ebb.graves (
     table_id BIGINT NOT NULL, key VARCHAR NOT NULL, link VARCHAR NOT NULL, hash VARCHAR NOT NULL,
-    effective_at TIMESTAMP NOT NULL);
+    effective_at TIMESTAMP NOT NULL, system VARCHAR);
+
+-- rights is a JSON array of names.
+CREATE TABLE ebb.users (
+    name VARCHAR NOT NULL, agency VARCHAR NOT NULL, source VARCHAR NOT NULL, rights VARCHAR NOT NULL);
+
+-- What each source's HMIS exports have said of the system that sends them.
+CREATE TABLE ebb.senders (
+    source VARCHAR NOT NULL, implementation_id VARCHAR, source_id VARCHAR, hash_status VARCHAR);
 
 -- Fingerprints of delivered records that FILTEREDBY turned away, so that they are not parsed again.
 CREATE TABLE ebb.filtered (table_id BIGINT NOT NULL, print {print_type})

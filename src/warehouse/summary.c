@@ -52,11 +52,9 @@ static json_t *table_json(Arena *arena, const TableSummary *table) {
     const struct {
         const char *name;
         int64_t count;
-    } extras[] = {{"spared", table->spared},
-                  {"kept_out", table->kept_out},
-                  {"orphans", table->orphans},
-                  {"records", table->records},
-                  {"parsed", table->parsed}};
+    } extras[] = {{"spared", table->spared},   {"kept_out", table->kept_out},
+                  {"orphans", table->orphans}, {"missing", table->missing},
+                  {"records", table->records}, {"parsed", table->parsed}};
     for (size_t i = 0; i < COUNT_OF(extras) && !table->dataset; i++) {
         put(arena, object, extras[i].name, json_integer(extras[i].count));
     }

@@ -21,6 +21,7 @@ typedef struct TableSummary {
     int64_t spared;   /* by a silent system or the stability window */
     int64_t kept_out; /* delivered, but listed or under a deleted parent */
     int64_t orphans;  /* loaded, though their parent was never seen */
+    int64_t missing;  /* not delivered, and in the scope that --replace would delete */
     int64_t records;  /* delivered */
     int64_t parsed;   /* of those, how many were not recognised by their fingerprints */
     Names sample;     /* a few of the deleted keys, fit to print */

@@ -21,6 +21,10 @@ bool table_has_handle(const Table *table) {
            !name_equal(table->flag, dialect_row_handle());
 }
 
+Names table_bare_key(const Table *table) {
+    return (Names){.items = table->key.items, .count = table->key.count - (table->sender != NULL)};
+}
+
 void table_bind(Sql *sql, const Table *table) {
     Arena *arena = sql->arena;
     const Names values = names_without(arena, columns_names(arena, table->columns), table->key);
@@ -32,9 +36,18 @@ void table_bind(Sql *sql, const Table *table) {
     sql_bind_columns(sql, "columns", table->columns);
     sql_bind_columns(sql, "key", columns_pick(arena, table->columns, table->key));
     sql_bind_columns(sql, "values", columns_pick(arena, table->columns, values));
+    sql_bind_columns(sql, "bare_key", columns_pick(arena, table->columns, table_bare_key(table)));
+    sql_bind_names(sql, "sender", names_of(arena, table->sender));
     sql_bind_names(sql, "flag", names_of(arena, table->flag));
     sql_bind(sql, "handle", dialect_row_handle());
     sql_bind_template(sql, "row", table_has_handle(table) ? "t.{handle}" : "{key#t}");
+}
+
+void table_bind_sender(Sql *sql, const Table *table, const char *sender) {
+    sql_bind_columns(sql, "key", columns_pick(sql->arena, table->columns, table_bare_key(table)));
+    sql_bind_text(sql, "sender_name", table->sender ? sender : NULL);
+    sql_bind_template(sql, "sent", "{sender|t.@ = {sender_name}||TRUE}");
+    sql_bind_template(sql, "of_sender", "{sender|AND system = {sender_name}}");
 }
 
 /* A cast to a number's own type would round, and so find a different key. */
@@ -56,12 +69,13 @@ EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *
     if (table->key.count == 0) {
         return FAIL(sql->error, "%s has no key, so its rows cannot be named", table->name);
     }
-    if (count != table->key.count) {
+    const Names bare = table_bare_key(table);
+    if (count != bare.count) {
         return FAIL_USAGE(sql->error, "the key of %s is %s; give one value for each column",
-                          table->name, names_join(arena, table->key, ", "));
+                          table->name, names_join(arena, bare, ", "));
     }
     /* A value that its column could never hold stays as it was typed, and matches nothing. */
-    const Columns key = columns_pick(arena, table->columns, table->key);
+    const Columns key = columns_pick(arena, table->columns, bare);
     Names parts = {0};
     EACH(column, key) {
         const char *value = values[column - key.items];
@@ -75,7 +89,7 @@ EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *
     }
     Sql scope = *sql;
     Rows rows;
-    sql_bind_names(&scope, "key", table->key);
+    sql_bind_names(&scope, "key", bare);
     sql_bind(&scope, "parts", names_join(arena, parts, ", "));
     TRY(sql_rows(&scope, "SELECT {key#k} FROM (SELECT {parts}) k", &rows));
     *text = rows_text(rows, 0, 0);

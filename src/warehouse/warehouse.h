@@ -19,6 +19,7 @@ typedef struct Table {
     const char *object;
     Columns columns; /* the user's; a source's flag is not among them */
     Names key;
+    const char *sender; /* the SENDER column, which is the last of the key; or NULL */
     const char *flag;
     bool journal_implied; /* its rows have _ebb_first: see journal.h */
     const char *state;    /* for the code that maintains it */
@@ -74,10 +75,17 @@ Columns table_visible_columns(Arena *arena, const Table *table);
 /* Whether {row} is the engine's own handle, which works without a key too. */
 bool table_has_handle(const Table *table);
 /* Binds {table}, {table_id}, {table_name} (text), {columns}, {key}, {values} (the columns outside
- * the key), {flag} (a list of one or none) and {row}, which identifies the stored row `t` until the
- * transaction ends. ({handle}, the engine's column for that, is hidden by a user's of that name.)
+ * the key), {bare_key}, {flag} and {sender} (lists of one or none) and {row}, which identifies the
+ * stored row `t` until the transaction ends. ({handle}, the engine's column for that, is hidden by
+ * a user's of that name.)
  */
 void table_bind(Sql *sql, const Table *table);
-/* The journal's text for a key that a user typed, one value for each key column. */
+/* The key less the SENDER column. It is what the journal keeps, with the sender as `system`. */
+Names table_bare_key(const Table *table);
+/* Narrows what table_bind bound to one sender's rows, if the table has a SENDER. {key} is then the
+ * bare key, {sender_name} the sender as text or NULL, {sent} whether the row `t` is its, and
+ * {of_sender} "AND ..." for a bookkeeping table's WHERE. */
+void table_bind_sender(Sql *sql, const Table *table, const char *sender);
+/* The journal's text for a key that a user typed, one value for each column of the bare key. */
 EBB_CHECKED EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *values,
                                      size_t count, const char **text);

@@ -1,0 +1,62 @@
+#include "warehouse/users.h"
+
+#include "warehouse/json.h"
+#include "warehouse/users.sql.h"
+
+#include <string.h>
+
+EbbStatus user_find(const Warehouse *warehouse, const char *name, const User **user) {
+    Sql sql = warehouse->sql;
+    Rows rows;
+    *user = NULL;
+    sql_bind_text(&sql, "name", name);
+    TRY(sql_rows(&sql, SQL_FIND, &rows));
+    if (rows.count == 0) {
+        return EBB_OK;
+    }
+    User *found = ARENA_NEW(sql.arena, User);
+    if (!found) {
+        return FAIL_MEMORY(sql.error);
+    }
+    json_t *holder = json_pack("{so*}", "rights", json_loads(rows_text(rows, 0, 3), 0, NULL));
+    *found = (User){rows_text(rows, 0, 0), rows_text(rows, 0, 1), rows_text(rows, 0, 2),
+                    json_get_names(sql.arena, holder, "rights")};
+    json_decref(holder);
+    *user = found;
+    return arena_check(sql.arena, sql.error);
+}
+
+EbbStatus user_identify(const Warehouse *warehouse, const EbbOptions *options, const User **user,
+                        const char **sender) {
+    const Sql *sql = &warehouse->sql;
+    *user = NULL;
+    if (options->user) {
+        TRY(user_find(warehouse, options->user, user));
+    }
+    if (options->user && !*user) {
+        return FAIL(sql->error, "there is no user named %s; `ebb user list` shows them",
+                    options->user);
+    }
+    *sender = options->source ? arena_string(sql->arena, options->source)
+              : *user         ? (*user)->source
+                              : DEFAULT_SOURCE;
+    return user_require_source(*user, *sender, sql->error);
+}
+
+bool user_may(const User *user, const char *right) {
+    return !user || !right || names_have(user->rights, right);
+}
+
+EbbStatus user_require(const User *user, const char *right, const char *deed, EbbError *error) {
+    return user_may(user, right)
+               ? EBB_OK
+               : FAIL(error, "%s may not %s: that needs the right `%s`", user->name, deed, right);
+}
+
+EbbStatus user_require_source(const User *user, const char *sender, EbbError *error) {
+    if (user && (!sender || strcmp(user->source, sender) != 0)) {
+        return FAIL(error, "%s may work only on the source %s%s%s", user->name, user->source,
+                    sender ? ", not on " : "", sender ? sender : "");
+    }
+    return EBB_OK;
+}
