@@ -124,6 +124,10 @@ EBB_API EBB_CHECKED EbbStatus ebb_why(const EbbOptions *options, const char *tab
 EBB_API EBB_CHECKED EbbStatus ebb_export(const EbbOptions *options, const char *table, FILE *out,
                                          EbbError *error);
 
+/* Brings the copies of the public datasets in the PostgreSQL database named by the option "to" up
+ * to date, in one transaction, and reports on `out`. */
+EBB_API EBB_CHECKED EbbStatus ebb_publish(const EbbOptions *options, FILE *out, EbbError *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -217,7 +217,8 @@ static const Option OPTIONS[] = {
      "outdated, denied, protected, superseded, duplicate, invalid or erased"},
     {"limit", AT(limit), read_count, "a number of rows"},
     {"where", AT(where), read_text, "a condition"},
-    {"to", AT(to), read_text, "a folder"},
+    {"to", AT(to), read_text, "a folder, a file or a connection"},
+    {"schema", AT(schema), read_text, "a schema's name"},
     {"with-children", AT(with_children), NULL, NULL},
 };
 

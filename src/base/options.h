@@ -59,6 +59,7 @@ struct EbbOptions {
     int64_t limit; /* 0 for none */
     const char *where, *to;
     bool with_children;
+    const char *schema;
 
     EbbProgress progress;
     void *progress_context;

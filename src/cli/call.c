@@ -159,8 +159,11 @@ static EbbStatus check_count(const Call *call, EbbError *error) {
                            command->usage);
     }
     if (call->count > command->most) {
-        return usage_error(error, "'%s' is one argument too many: ebb %s %s",
-                           call->arguments[command->most], command->name, command->usage);
+        /* A connection's password must not be shown, and may follow a : or an =. */
+        const char *extra = call->arguments[command->most];
+        const size_t shown = strcspn(extra, ":=");
+        return usage_error(error, "'%.*s%s' is one argument too many: ebb %s %s", (int)shown, extra,
+                           extra[shown] ? "..." : "", command->name, command->usage);
     }
     return EBB_OK;
 }

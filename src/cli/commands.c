@@ -16,7 +16,8 @@ const Flag FLAGS[] = {
     {"action", "WORD[,WORD]", "Only inserted, updated, deleted, restored or ignored."},
     {"reason", "WORD[,WORD]", "Only these reasons, such as absent, cascade or outdated."},
     {"limit", "N", "Show at most this many."},
-    {"to", "DIR", "The folder to write, which must be new or empty."},
+    {"to", "TARGET", "Where the rows go."},
+    {"schema", "NAME", "The schema in PostgreSQL. Default: the connection's current one."},
     {"where", "CONDITION", "Only the rows that meet this condition, as a script spells it."},
     {"with-children", NULL, "Add their descendants, following the script's PARENT links."},
     {"format", "table|csv|json", "How to write the result."},
@@ -110,6 +111,10 @@ static EbbStatus do_export(const Call *call, EbbError *error) {
     return ebb_export(call->options, call->arguments[0], stdout, error);
 }
 
+static EbbStatus do_publish(const Call *call, EbbError *error) {
+    return ebb_publish(call->options, stdout, error);
+}
+
 const Command COMMANDS[] = {
     {"sync", "FILE --key COL[,COL]", "Keep one table equal to the latest snapshot, with no script",
      1, 1, .change = do_sync, .flags = "key table soft column " LOADING,
@@ -181,5 +186,14 @@ const Command COMMANDS[] = {
      .examples =
          "  ebb export ORDERS --to all_orders\n"
          "  ebb export ENDPOINT --where \"name = 'invoices'\" --with-children --to release\n"},
+    {"publish", "--to postgresql://...", "Keep copies of the public datasets in PostgreSQL", 0, 0,
+     .look = do_publish, .flags = "to schema adopt rebuild dry-run json " WAREHOUSE,
+     .description =
+         "Sends what has changed since the last publication there, deletions included, in one\n"
+         "transaction. It touches only tables that it made. Here --adopt takes over copies from\n"
+         "another warehouse, and --rebuild compares every row of one. The password comes from\n"
+         "~/.pgpass or PGPASSWORD.\n",
+     .examples = "  ebb publish --to postgresql://loader@localhost/reports\n"
+                 "  ebb publish --to service=reports --schema shop --dry-run\n"},
     {0},
 };

@@ -185,6 +185,17 @@ static EbbStatus save_view_rows(Upkeep *upkeep) {
     return EBB_OK;
 }
 
+static const Input *same_key_input(const Shape *shape) {
+    if (!shape_follows_anchor(shape)) {
+        return NULL;
+    }
+    Names origins = {0};
+    EACH(part, shape->face.key) {
+        LIST_ADD(shape->problems->arena, &origins, shape_output(shape, *part)->origin);
+    }
+    return names_equal(origins, shape->anchor->face->key) ? shape->anchor->input : NULL;
+}
+
 static void join_batch(Upkeep *upkeep, Batch *batch, BatchTable *entry) {
     const Face *face = &upkeep->full.face;
     upkeep->batch = batch;
@@ -198,6 +209,8 @@ static void join_batch(Upkeep *upkeep, Batch *batch, BatchTable *entry) {
     }
     entry->summary->dataset = true;
     entry->summary->view = upkeep->view;
+    entry->anchor = same_key_input(&upkeep->full);
+    entry->reads_clock = upkeep->full.reads_clock;
 }
 
 EbbStatus datasets_prepare(Batch *batch, Datasets **datasets) {
@@ -342,6 +355,10 @@ EbbStatus datasets_refresh(Datasets *datasets) {
         TRY(refresh(*upkeep));
     }
     return EBB_OK;
+}
+
+bool dataset_is_public(const Table *table) {
+    return table->kind == TABLE_DATASET && state_stored(table).published;
 }
 
 EbbStatus dataset_retire(Batch *batch, Table *table, bool force, bool *dropped) {

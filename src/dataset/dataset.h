@@ -14,6 +14,9 @@ EBB_CHECKED EbbStatus datasets_prepare(Batch *batch, Datasets **datasets);
  * its journal entries, summary, losses and catalog entry. */
 EBB_CHECKED EbbStatus datasets_refresh(Datasets *datasets);
 
+/* Whether `table` is a dataset that appears in the schema main. */
+bool dataset_is_public(const Table *table);
+
 /* Removes a dataset that the script no longer has. One that holds rows which cannot be rebuilt is
  * left as it is unless `force` is set; `dropped` tells which. */
 EBB_CHECKED EbbStatus dataset_retire(Batch *batch, Table *table, bool force, bool *dropped);

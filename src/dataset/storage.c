@@ -99,6 +99,7 @@ static void describe(const Upkeep *upkeep) {
     upkeep->table->columns = columns_pick(
         arena, face->columns, names_without(arena, columns_names(arena, face->columns), hidden));
     upkeep->table->key = face->key;
+    upkeep->table->null_key = face->null_key;
     upkeep->table->flag = face->flag;
 }
 

@@ -17,6 +17,8 @@ const char *dialect_text(Arena *arena, const char *sql, Type type);
 /* The columns of `alias` as the journal's text for a key: the value, or for several columns a JSON
  * array of strings. NULL if any part is. */
 const char *dialect_key_text(Arena *arena, const char *alias, Columns key);
+/* The reverse: the value of one of the key's columns, from that text. */
+const char *dialect_key_part(Arena *arena, const char *sql, Columns key, size_t part);
 
 /* A short one-way hash of a text, as text. */
 const char *dialect_hash(Arena *arena, const char *sql);

@@ -49,6 +49,17 @@ const char *dialect_key_text(Arena *arena, const char *alias, Columns key) {
     return arena_format(arena, "('[' || %s || ']')", names_join(arena, parts, " || ',' || "));
 }
 
+const char *dialect_key_part(Arena *arena, const char *sql, Columns key, size_t part) {
+    const Type type = key.items[part].type;
+    if (key.count > 1) {
+        sql = arena_format(arena, "json_extract_string(%s, '$[%zu]')", sql, part);
+    }
+    if (type.kind == TYPE_DECIMAL) { /* a zero with no digit before its point leaves no text */
+        sql = arena_format(arena, "coalesce(nullif(%s, ''), '0')", sql);
+    }
+    return arena_format(arena, "CAST(%s AS %s)", sql, dialect_type(arena, type));
+}
+
 const char *dialect_hash(Arena *arena, const char *sql) {
     return arena_format(arena, "md5(%s)", sql);
 }

@@ -7,8 +7,10 @@
 #include "run/run.sql.h"
 #include "warehouse/journal.h"
 #include "warehouse/json.h"
+#include "warehouse/trail.h"
 
 #include <pwd.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 EbbStatus run_perform(const EbbOptions *options, const char *command,
@@ -128,6 +130,7 @@ static EbbStatus record(const Run *run) {
     sql_bind_text(&sql, "token", summary->token);
     sql_bind_text(&sql, "files", files_json(sql.arena, run->loads));
     sql_bind_text(&sql, "summary", summary_json(sql.arena, summary));
+    sql_bind_text(&sql, "id", arena_format(sql.arena, "%08x%08x", arc4random(), arc4random()));
     TRY(sql_run(&sql, SQL_RECORD));
     return engine_commit(sql.engine, sql.error);
 }
@@ -149,6 +152,7 @@ EbbStatus run_conclude(Run *run) {
         TRY(engine_rollback(sql->engine, sql->error));
         TRY(engine_begin(sql->engine, sql->error));
     } else {
+        TRY(trail_record(batch));
         TRY(warehouse_save_script(&run->warehouse, run->owner, &run->plan));
         TRY(run->warehouse.journal_stale ? journal_define(&run->warehouse) : EBB_OK);
     }

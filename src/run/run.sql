@@ -1,4 +1,4 @@
 -- name: SQL_RECORD
 INSERT INTO ebb.runs
 VALUES ({run}, {now}, {status}, {user_name}, {command}, {script}, {token}, {files}, {summary},
-        {source})
+        {source}, {id})

@@ -32,6 +32,12 @@ typedef struct Loss {
     bool replay;        /* the snapshot is older than the table; `keys` has revived rows too */
 } Loss;
 
+/* What trail.h found for one table. */
+typedef struct Trail {
+    bool changed, replaced;
+    int64_t follows;
+} Trail;
+
 typedef struct BatchTable {
     const PlanTable *plan;
     Table *table;
@@ -40,6 +46,9 @@ typedef struct BatchTable {
     bool rebuild; /* --rebuild names it */
     Delta delta;
     LIST(Loss) losses;
+    const Input *anchor; /* of a view: the input whose rows and key it has, if there is one */
+    bool reads_clock;    /* of a view */
+    Trail trail;
 } BatchTable;
 
 typedef struct Batch {

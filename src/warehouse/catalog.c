@@ -20,12 +20,13 @@ const char *catalog_write(Arena *arena, const Table *table) {
     }
     return json_finish(
         arena,
-        json_pack("{ss ss so so sb ss* ss* so so ss* sb ss* ss*}", "kind", KINDS[table->kind],
+        json_pack("{ss ss so so sb ss* ss* so so ss* sb ss* ss* sb sI sI}", "kind", KINDS[table->kind],
                   "name", table->name, "owner", json_text(arena, table->owner), "definition",
                   json_text(arena, table->definition), "view", table->storage == STORAGE_VIEW,
                   "schema", table->schema, "object", table->object, "columns", columns, "key",
                   json_names(arena, table->key), "flag", table->flag, "journal_implied",
-                  table->journal_implied, "state", table->state, "sender", table->sender));
+                  table->journal_implied, "state", table->state, "sender", table->sender, "null_key", table->null_key,
+                  "replaced", (json_int_t)table->replaced, "follows", (json_int_t)table->follows));
 }
 
 static int find_word(const char *const *words, size_t count, const char *word) {
@@ -63,6 +64,9 @@ bool catalog_read(Arena *arena, const char *entry, Table *table) {
                      .flag = json_get_text(arena, json, "flag"),
                      .journal_implied = json_get_bool(json, "journal_implied"),
                      .state = json_get_text(arena, json, "state"),
+                     .null_key = json_get_bool(json, "null_key"),
+                     .replaced = json_get_number(json, "replaced"),
+                     .follows = json_get_number(json, "follows"),
                      .saved = entry};
     const bool whole = read_columns(arena, json_object_get(json, "columns"), &table->columns);
     json_decref(json);

@@ -13,10 +13,13 @@ INSERT INTO ebb.format VALUES ({version}, 0);
 -- status is 'applied' or 'held'. files and summary are JSON: an array of objects with source,
 -- system, file, size, records and checksum; and the object that --json prints. source is the
 -- sender whose rows it was about, if the script has a SENDER. Below, `system` holds the same.
+-- id is random, and tells a run from the one with its number in another warehouse or in a restored
+-- copy of this one.
 CREATE TABLE ebb.runs (
     run BIGINT NOT NULL, started_at TIMESTAMP NOT NULL, status VARCHAR NOT NULL,
     user_name VARCHAR NOT NULL, command VARCHAR NOT NULL, script VARCHAR NOT NULL,
-    token VARCHAR, files VARCHAR NOT NULL, summary VARCHAR NOT NULL, source VARCHAR);
+    token VARCHAR, files VARCHAR NOT NULL, summary VARCHAR NOT NULL, source VARCHAR,
+    id VARCHAR NOT NULL);
 
 -- The catalog: one JSON entry for each table, and each script's files and parameters.
 CREATE TABLE ebb.catalog (table_id BIGINT NOT NULL, entry VARCHAR NOT NULL);

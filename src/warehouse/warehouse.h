@@ -20,7 +20,10 @@ typedef struct Table {
     Columns columns; /* the user's; a source's flag is not among them */
     Names key;
     const char *sender; /* the SENDER column, which is the last of the key; or NULL */
+    bool null_key; /* it is keyed by its groups, and one of them may be NULL */
     const char *flag;
+    int64_t replaced; /* the latest run that changed rows without naming them: see trail.h */
+    int64_t follows;  /* the table whose entries name its other changes: itself, an input or 0 */
     bool journal_implied; /* its rows have _ebb_first: see journal.h */
     const char *state;    /* for the code that maintains it */
     const char *saved;    /* the catalog's entry as it is stored; NULL if there is none */

@@ -1,0 +1,42 @@
+#include "publish/since.h"
+
+#include "engine/dialect.h"
+#include "publish/since.sql.h"
+
+static const char *key_parts(Arena *arena, const Table *table) {
+    const Columns key = columns_pick(arena, table->columns, table->key);
+    Names parts = {0};
+    EACH(column, key) {
+        LIST_ADD(arena, &parts,
+                 arena_format(arena, "%s AS %s", dialect_key_part(arena, "e.key", key, parts.count),
+                              sql_name(arena, column->name)));
+    }
+    return names_join(arena, parts, ", ");
+}
+
+EbbStatus since_find(Sql *sql, const Table *table, int64_t run, Since *since) {
+    *since = (Since){0};
+    sql_bind_number(sql, "since", run);
+    /* An erasure takes its keys out of the journal, so any table may have lost rows to it. */
+    TRY(sql_number(sql, SQL_ERASURE, &since->untold_run));
+    since->erased = since->untold_run > 0;
+    if (!since->erased && table->replaced > run) {
+        since->untold_run = table->replaced;
+    }
+    if (since->untold_run || !table->follows) {
+        return EBB_OK;
+    }
+    sql_bind_number(sql, "followed", table->follows);
+    sql_bind_query(sql, "entries", SQL_ENTRIES);
+    sql_bind(sql, "key_parts", key_parts(sql->arena, table));
+    int64_t null_keys = 0;
+    TRY(sql_number(sql, "SELECT count(*) FROM {entries} e WHERE key IS NULL", &null_keys));
+    since->null_key = null_keys > 0;
+    return sql_keep(sql, "touched", SQL_TOUCHED, &since->keys);
+}
+
+EbbStatus since_divide(Sql *sql) {
+    TRY(sql_keep(sql, "present", SQL_PRESENT, NULL));
+    sql_bind_query(sql, "gone", SQL_GONE);
+    return EBB_OK;
+}

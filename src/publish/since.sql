@@ -1,0 +1,16 @@
+-- name: SQL_ERASURE
+SELECT max(run) FROM ebb.runs WHERE run > {since} AND command = 'erase' AND status = 'applied'
+
+-- Implied entries need not be read: a first load counts as a replacement.
+
+-- name: SQL_ENTRIES
+SELECT key FROM ebb.entries WHERE run > {since} AND table_id = {followed} AND action <> 'ignored'
+
+-- name: SQL_TOUCHED
+SELECT DISTINCT {key_parts} FROM {entries} e WHERE e.key IS NOT NULL
+
+-- name: SQL_PRESENT
+SELECT t.* FROM {rows} t WHERE EXISTS (SELECT 1 FROM {touched} k WHERE {key=k,t})
+
+-- name: SQL_GONE
+SELECT k.* FROM {touched} k WHERE NOT EXISTS (SELECT 1 FROM {present} t WHERE {key=k,t})
