@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+bool secret_is_connection(const char *text) {
+    return strstr(text, "://") || strchr(text, '=');
+}
+
 /* A password may hold a slash or an @ that should have been escaped, so this errs on the long side.
  */
 static void hide_in_uris(char *text) {

@@ -46,6 +46,8 @@ struct Load {
     SnapshotFiles files;
     LIST(Voice) voices;
     int64_t records;
+    bool partial;    /* unchanged rows were left on their server: see fetch.h */
+    const char *odd; /* if its keys were listed, a relation of those that may have changed */
 
     Names carried;  /* the columns that narrow relations have: those that decisions depend on */
     Names lacking;  /* columns that may have stored values, and that this delivery lacks */

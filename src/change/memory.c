@@ -15,6 +15,9 @@ SourceMemory memory_read(Arena *arena, const char *state) {
                            .filtered = json_get_bool(json, "filtered"),
                            .verdicts = json_get_bool(json, "verdicts"),
                            .graves = json_get_bool(json, "graves")};
+    memory.fetched =
+        (FetchMemory){json_get_text(arena, json, "rules"), json_get_text(arena, json, "era"),
+                      json_get_number(json, "horizon")};
     const json_t *feeds = json_object_get(json, "feeds");
     for (size_t i = 0; i < json_array_size(feeds); i++) {
         const json_t *feed = json_array_get(feeds, i);
@@ -37,12 +40,14 @@ const char *memory_write(Arena *arena, const SourceMemory *memory) {
                            "retired", feed->retired));
     }
     return json_finish(arena,
-                       json_pack("{sb ss* so sb sb sb sb sb sb sb so}", "loaded", memory->loaded,
-                                 "since", memory->since, "feeds", feeds, "systems", memory->systems,
-                                 "history_table", memory->history_table, "history_open",
-                                 memory->history_open, "filtered", memory->filtered, "verdicts",
-                                 memory->verdicts, "graves", memory->graves, "confined",
-                                 memory->confined, "filled", json_names(arena, memory->filled)));
+                       json_pack("{sb ss* so sb sb sb sb sb sb sb so ss* ss* sI}", "loaded",
+                                 memory->loaded, "since", memory->since, "feeds", feeds, "systems",
+                                 memory->systems, "history_table", memory->history_table,
+                                 "history_open", memory->history_open, "filtered", memory->filtered,
+                                 "verdicts", memory->verdicts, "graves", memory->graves, "confined",
+                                 memory->confined, "filled", json_names(arena, memory->filled),
+                                 "rules", memory->fetched.rules, "era", memory->fetched.era,
+                                 "horizon", (json_int_t)memory->fetched.horizon));
 }
 
 FeedMemory *memory_feed(Arena *arena, SourceMemory *memory, const char *system) {

@@ -11,10 +11,18 @@ typedef struct FeedMemory {
     bool retired; /* declared empty, and no rows have come since */
 } FeedMemory;
 
+/* The latest reading of a source in PostgreSQL: see fetch.c. All 0 if there was none. */
+typedef struct FetchMemory {
+    const char *rules; /* a hash of the import and the server's columns */
+    const char *era;
+    int64_t horizon;
+} FetchMemory;
+
 typedef struct SourceMemory {
     bool loaded;       /* it has had its first load */
     const char *since; /* that load's --since */
     LIST(FeedMemory) feeds;
+    FetchMemory fetched;
     Names filled; /* the columns of a FIXED source that some file has had */
 
     /* Which of its optional parts exist, or have rows. */

@@ -1,6 +1,7 @@
 #include "change/stage.h"
 
 #include "change/faults.h"
+#include "change/fetch.h"
 #include "change/shape.h"
 #include "change/stage.sql.h"
 #include "change/voices.h"
@@ -11,8 +12,8 @@ enum { SMALL_DELIVERY = 16 };
 
 static EbbStatus choose_path(Load *load) {
     int64_t stored;
-    if (load->batch->options->no_fast_path || load->records == 0 || !load->memory.loaded ||
-        (load->table->key.count == 0 && !table_has_handle(load->table))) {
+    if (load->batch->options->no_fast_path || load->partial || load->records == 0 ||
+        !load->memory.loaded || (load->table->key.count == 0 && !table_has_handle(load->table))) {
         return EBB_OK;
     }
     TRY(sql_number(&load->sql, "SELECT count(*) FROM {table} t {sender|WHERE {sent}}", &stored));
@@ -157,7 +158,8 @@ EbbStatus stage_records(Load *load) {
     } else if (load->staged.rows && !load->fresh) {
         TRY(meet(load));
     }
-    sql_bind_bool(sql, "claiming", load->claiming || load->fresh);
+    TRY(fetch_vouch(load));
+    sql_bind_bool(sql, "claiming", load->claiming || load->fresh || load->odd);
     sql_bind_template(sql, "undelivered", "{key!unseen,staged}");
     sql_bind_query(sql, "recognised", SQL_RECOGNISED);
     sql_bind_query(sql, "delivered", SQL_DELIVERED);

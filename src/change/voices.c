@@ -1,6 +1,7 @@
 #include "change/voices.h"
 
 #include "base/text.h"
+#include "change/fetch.h"
 
 static const char *subject(const Load *load, const char *system) {
     return system ? arena_format(load->sql.arena, "%s:%s", load->plan->name, system)
@@ -164,12 +165,14 @@ static bool judges_first_rows(const Load *load) {
            (load->batch->user && load->import->has_agency && any_loaded);
 }
 
-EbbStatus voices_hear(Load *load, Delivery *delivery) {
+EbbStatus voices_hear(Load *load, Delivery *delivery, Remotes remotes) {
     if (!load->memory.loaded && load->import->ied.text) {
         load->memory.since = load->batch->options->since;
     }
-    TRY(snapshot_open(delivery, load->sql.arena, &load->import->source, salt(load), &load->snapshot,
-                      load->sql.error));
+    const Remote *remote = remotes_find(remotes, &load->import->source);
+    TRY(remote ? fetch_rows(load, remote, delivery, salt(load))
+               : snapshot_open(delivery, load->sql.arena, &load->import->source, salt(load),
+                               &load->snapshot, load->sql.error));
     load->files = snapshot_files(load->snapshot);
     const Feeds feeds = snapshot_feeds(load->snapshot);
     EACH(feed, feeds) {

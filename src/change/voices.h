@@ -3,9 +3,10 @@
 #pragma once
 
 #include "change/load.h"
+#include "intake/postgres_table.h"
 
 /* Opens the source's files, and fails if what is there, or is not, forbids the run. */
-EBB_CHECKED EbbStatus voices_hear(Load *load, Delivery *delivery);
+EBB_CHECKED EbbStatus voices_hear(Load *load, Delivery *delivery, Remotes remotes);
 
 /* Whether an item of --empty names this source, or one of its systems. */
 bool voices_named(const Load *load, const char *item);

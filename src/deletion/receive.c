@@ -91,14 +91,14 @@ static EbbStatus check_empty_names(Loads loads, const Batch *batch) {
     return EBB_OK;
 }
 
-static EbbStatus hear_all(Loads loads, Delivery *delivery) {
+static EbbStatus hear_all(Loads loads, Delivery *delivery, Remotes remotes) {
     const Batch *batch = loads.items[0].batch;
     Arena *arena = batch->sql.arena;
     Names expected = {0};
     bool any = false;
     TRY(check_empty_names(loads, batch));
     EACH(load, loads) {
-        TRY(voices_hear(load, delivery));
+        TRY(voices_hear(load, delivery, remotes));
         any = any || load_speaks(load) || load_voices(load, VOICE_NO_ROWS);
         LIST_ADD(arena, &expected, snapshot_feeds(load->snapshot).items[0].expected);
         if (load->entry->rebuild && (!load_speaks(load) || load_has_silent_system(load))) {
@@ -114,6 +114,19 @@ static EbbStatus hear_all(Loads loads, Delivery *delivery) {
     return EBB_OK;
 }
 
+/* The servers are let go before any row is loaded. */
+static EbbStatus connect_and_hear(Loads loads, Delivery *delivery) {
+    const Batch *batch = loads.items[0].batch;
+    Remotes remotes;
+    EbbStatus status =
+        remotes_open(batch->options, batch->plan, batch->sql.arena, &remotes, batch->sql.error);
+    if (status == EBB_OK) {
+        status = hear_all(loads, delivery, remotes);
+    }
+    remotes_close(remotes);
+    return status;
+}
+
 static void announce(const Load *load, const char *activity) {
     engine_set_activity(load->sql.engine,
                         arena_format(load->sql.arena, "%s %s", activity, load->plan->name));
@@ -123,7 +136,7 @@ EbbStatus sources_receive(Loads loads, Delivery *delivery) {
     if (loads.count == 0) {
         return EBB_OK;
     }
-    TRY(hear_all(loads, delivery));
+    TRY(connect_and_hear(loads, delivery));
     EACH(load, loads) {
         announce(load, "Recognising the rows of");
         if (load->table->storage != STORAGE_NONE) {

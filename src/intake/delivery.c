@@ -79,6 +79,10 @@ EbbStatus delivery_open_file(const EbbOptions *options, const char *path, Delive
     return open_path(options, path, true, delivery, error);
 }
 
+EbbStatus delivery_open_bare(const EbbOptions *options, Delivery **delivery, EbbError *error) {
+    return open_path(options, "", true, delivery, error);
+}
+
 void delivery_close(Delivery *delivery) {
     if (delivery) {
         tree_close(&delivery->tree);

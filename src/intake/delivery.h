@@ -10,6 +10,9 @@ EBB_CHECKED EbbStatus delivery_open(const EbbOptions *options, const char *folde
 /* A delivery in which every source is `path`: a file, or a folder of parts. */
 EBB_CHECKED EbbStatus delivery_open_file(const EbbOptions *options, const char *path,
                                          Delivery **delivery, EbbError *error);
+/* A delivery with no folder, for a script that reads no files. */
+EBB_CHECKED EbbStatus delivery_open_bare(const EbbOptions *options, Delivery **delivery,
+                                         EbbError *error);
 /* Close its snapshots first. Accepts NULL. */
 void delivery_close(Delivery *delivery);
 

@@ -248,7 +248,8 @@ EbbStatus postgres_commit(Postgres *it) {
     return status;
 }
 
-EbbStatus postgres_copy_out(Postgres *it, const Sql *sql, const char *template, FILE *file) {
+EbbStatus postgres_copy_out(Postgres *it, const Sql *sql, const char *template, RowTaker take,
+                            void *context) {
     TRY(postgres_run(it, sql, template));
     for (;;) {
         char *row = NULL;
@@ -260,12 +261,9 @@ EbbStatus postgres_copy_out(Postgres *it, const Sql *sql, const char *template, 
             TRY(wait_for(it, POLLIN));
             continue;
         }
-        const bool written = fwrite_unlocked(row, 1, (size_t)length, file) == (size_t)length;
-        const int cause = errno;
+        const EbbStatus status = take(context, row, (size_t)length);
         it->PQfreemem(row);
-        if (!written) {
-            return FAIL(it->error, "cannot write a temporary file: %s", strerror(cause));
-        }
+        TRY(status);
     }
 }
 

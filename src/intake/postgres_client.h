@@ -29,9 +29,10 @@ EBB_CHECKED EbbStatus postgres_rows(Postgres *postgres, const Sql *sql, const ch
 /* Cannot be abandoned. */
 EBB_CHECKED EbbStatus postgres_commit(Postgres *postgres);
 
+typedef EbbStatus (*RowTaker)(void *context, const char *bytes, size_t length);
 /* Runs a COPY TO STDOUT. It succeeds only if the server confirms that every row was sent. */
 EBB_CHECKED EbbStatus postgres_copy_out(Postgres *postgres, const Sql *sql, const char *template,
-                                        FILE *file);
+                                        RowTaker take, void *context);
 
 /* Once postgres_run has started a COPY FROM STDIN: its data, and its end. */
 EBB_CHECKED EbbStatus postgres_copy_put(Postgres *postgres, const char *bytes, size_t length);

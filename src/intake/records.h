@@ -69,6 +69,7 @@ struct Snapshot {
     const Delivery *delivery;
     Arena *arena;
     Source source;
+    Supply supply;           /* all 0 for files */
     bool glance;             /* only each file's first segment is scanned */
     char decimal, delimiter; /* as stated, or 0 */
     DateOrder order;         /* as stated */

@@ -121,14 +121,30 @@ static EbbStatus add_part(Snapshot *snapshot, Part part, const char *salt, Feed 
     return EBB_OK;
 }
 
+static EbbStatus open_supply(Snapshot *snapshot, const char *salt, Feed *feed, EbbError *error) {
+    const Supply *supply = &snapshot->supply;
+    Sheet sheet = {.spool = &snapshot->spool, .path = supply->name, .error = error};
+    Part part = {.input.path = supply->name};
+    const char *first = NULL;
+    feed->expected = supply->name;
+    TRY(sheet_finish(&sheet, supply->write(supply->context, &sheet), snapshot->arena,
+                     snapshot->delivery->find, &part.input, &part.layout));
+    return add_part(snapshot, part, salt, feed, &first, error);
+}
+
 static EbbStatus open_feed(Snapshot *snapshot, Delivery *delivery, const char *system,
                            const char *salt, EbbError *error) {
     Arena *arena = snapshot->arena;
     const Opening opening = {delivery, arena, &snapshot->source, snapshot->delimiter,
                              &snapshot->spool};
-    Found found;
-    TRY(delivery_find(delivery, arena, &snapshot->source, system, &found, error));
-    Feed feed = {.system = system, .expected = found.expected};
+    Found found = {0};
+    Feed feed = {.system = system};
+    if (snapshot->supply.write) {
+        TRY(open_supply(snapshot, salt, &feed, error));
+    } else if (!snapshot->source.connection) {
+        TRY(delivery_find(delivery, arena, &snapshot->source, system, &found, error));
+        feed.expected = found.expected;
+    }
     const char *first = NULL;
     EACH(path, found.paths) {
         Part part = {0};
@@ -196,7 +212,7 @@ static void list_files(Snapshot *snapshot) {
         LIST_ADD(snapshot->arena, &snapshot->files, file);
         Feed *feed = &snapshot->feeds.items[part->feed];
         feed->records += file.records;
-        feed->state = feed->records ? FEED_ROWS : FEED_NO_ROWS;
+        feed->state = feed->records || snapshot->supply.partial ? FEED_ROWS : FEED_NO_ROWS;
         first += count;
     }
 }
@@ -247,6 +263,13 @@ EbbStatus snapshot_open(Delivery *delivery, Arena *arena, const Source *source, 
                         Snapshot **snapshot, EbbError *error) {
     return open_snapshot(delivery, (Snapshot){.arena = arena, .source = *source}, salt, snapshot,
                          error);
+}
+
+EbbStatus snapshot_open_supplied(Delivery *delivery, Arena *arena, const Source *source,
+                                 Supply supply, const char *salt, Snapshot **snapshot,
+                                 EbbError *error) {
+    const Snapshot wanted = {.arena = arena, .source = *source, .supply = supply};
+    return open_snapshot(delivery, wanted, salt, snapshot, error);
 }
 
 EbbStatus delivery_peek(Delivery *delivery, Arena *arena, const Source *source, Columns *columns,

@@ -39,6 +39,19 @@ typedef LIST(Feed) Feeds;
  * that the snapshot hands out live in `arena`. */
 EBB_CHECKED EbbStatus snapshot_open(Delivery *delivery, Arena *arena, const Source *source,
                                     const char *salt, Snapshot **snapshot, EbbError *error);
+/* Rows that come from no file. `write` gives the sheet its names and rows: see convert.h. */
+struct Sheet;
+typedef struct Supply {
+    const char *name; /* stands in for the file's */
+    EbbStatus (*write)(const void *context, struct Sheet *sheet);
+    const void *context;
+    bool partial; /* there are rows, even if none is written */
+} Supply;
+
+/* As snapshot_open, for a source without SYSTEMS. */
+EBB_CHECKED EbbStatus snapshot_open_supplied(Delivery *delivery, Arena *arena, const Source *source,
+                                             Supply supply, const char *salt, Snapshot **snapshot,
+                                             EbbError *error);
 /* No statement may use the snapshot afterwards. Accepts NULL. */
 void snapshot_close(Snapshot *snapshot);
 

@@ -6,6 +6,7 @@
 
 typedef struct Copy {
     Postgres *server;
+    const Warehouse *warehouse;
     const Table *table;
     const char *name; /* of the copy */
     Columns columns;  /* as users see them */

@@ -125,7 +125,7 @@ static EbbStatus send_touched(Copy *copy, bool null_key) {
 /* Sets `why` if following the journal is not enough. */
 static EbbStatus follow(Copy *copy) {
     Since since;
-    TRY(since_find(&copy->here, copy->table, copy->since, &since));
+    TRY(since_find(&copy->here, copy->warehouse, copy->table, copy->since, &since));
     const bool changed = since.keys > 0 || since.null_key;
     if (since.untold_run) {
         copy->why = arena_format(copy->here.arena,

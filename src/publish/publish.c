@@ -6,6 +6,7 @@
  * history by the id of the run that was published. */
 #include "publish/copy.h"
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "dataset/dataset.h"
 #include "publish/publish.sql.h"
@@ -181,7 +182,11 @@ static EbbStatus update_copy(const Publication *it, Copy *copy) {
 
 static EbbStatus publish_dataset(Publication *it, const Table *table) {
     Sql *sql = &it->warehouse.sql;
-    Copy copy = {.server = it->server, .table = table, .here = *sql, .there = it->there};
+    Copy copy = {.server = it->server,
+                 .warehouse = &it->warehouse,
+                 .table = table,
+                 .here = *sql,
+                 .there = it->there};
     engine_set_activity(sql->engine, arena_format(sql->arena, "Publishing %s", table->name));
     if (update_copy(it, &copy) != EBB_OK) {
         return FAIL(sql->error, "cannot publish %s as %s.%s: %s", table->name, it->schema,
@@ -284,7 +289,7 @@ static EbbStatus publish(Publication *it, FILE *out) {
 }
 
 EbbStatus ebb_publish(const EbbOptions *options, FILE *out, EbbError *error) {
-    if (!options->to || (!strstr(options->to, "://") && !strchr(options->to, '='))) {
+    if (!options->to || !secret_is_connection(options->to)) {
         return FAIL_USAGE(error, "publish needs --to postgresql://USER@HOST:PORT/DATABASE");
     }
     Arena arena = {0};

@@ -3,18 +3,26 @@
 #include "engine/dialect.h"
 #include "publish/since.sql.h"
 
-static const char *key_parts(Arena *arena, const Table *table) {
+/* An entry keeps a sender, which is the last part of its table's key, apart from the rest. */
+static const char *key_parts(Arena *arena, const Warehouse *warehouse, const Table *table) {
     const Columns key = columns_pick(arena, table->columns, table->key);
+    Columns bare = key;
+    EACH(followed, warehouse->tables) {
+        bare.count -= (*followed)->id == table->follows && (*followed)->sender;
+    }
     Names parts = {0};
     EACH(column, key) {
+        const char *value = parts.count < bare.count
+                                ? dialect_key_part(arena, "e.key", bare, parts.count)
+                                : "e.system";
         LIST_ADD(arena, &parts,
-                 arena_format(arena, "%s AS %s", dialect_key_part(arena, "e.key", key, parts.count),
-                              sql_name(arena, column->name)));
+                 arena_format(arena, "%s AS %s", value, sql_name(arena, column->name)));
     }
     return names_join(arena, parts, ", ");
 }
 
-EbbStatus since_find(Sql *sql, const Table *table, int64_t run, Since *since) {
+EbbStatus since_find(Sql *sql, const Warehouse *warehouse, const Table *table, int64_t run,
+                     Since *since) {
     *since = (Since){0};
     sql_bind_number(sql, "since", run);
     /* An erasure takes its keys out of the journal, so any table may have lost rows to it. */
@@ -28,7 +36,7 @@ EbbStatus since_find(Sql *sql, const Table *table, int64_t run, Since *since) {
     }
     sql_bind_number(sql, "followed", table->follows);
     sql_bind_query(sql, "entries", SQL_ENTRIES);
-    sql_bind(sql, "key_parts", key_parts(sql->arena, table));
+    sql_bind(sql, "key_parts", key_parts(sql->arena, warehouse, table));
     int64_t null_keys = 0;
     TRY(sql_number(sql, "SELECT count(*) FROM {entries} e WHERE key IS NULL", &null_keys));
     since->null_key = null_keys > 0;

@@ -17,7 +17,8 @@ typedef struct Since {
 
 /* `sql` has the table bound. Where `keys` is not 0 or `null_key` is set, this binds {touched}: the
  * keys, under their columns' names and types. */
-EBB_CHECKED EbbStatus since_find(Sql *sql, const Table *table, int64_t run, Since *since);
+EBB_CHECKED EbbStatus since_find(Sql *sql, const Warehouse *warehouse, const Table *table,
+                                 int64_t run, Since *since);
 
 /* Divides {touched} by the relation {rows}, binding {present} to their rows there, and {gone} to
  * the keys that have none. */

@@ -4,7 +4,8 @@ SELECT max(run) FROM ebb.runs WHERE run > {since} AND command = 'erase' AND stat
 -- Implied entries need not be read: a first load counts as a replacement.
 
 -- name: SQL_ENTRIES
-SELECT key FROM ebb.entries WHERE run > {since} AND table_id = {followed} AND action <> 'ignored'
+SELECT key, system FROM ebb.entries
+WHERE run > {since} AND table_id = {followed} AND action <> 'ignored'
 
 -- name: SQL_TOUCHED
 SELECT DISTINCT {key_parts} FROM {entries} e WHERE e.key IS NOT NULL

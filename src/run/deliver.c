@@ -59,9 +59,9 @@ static EbbStatus apply_delivery(Run *run) {
     return run_apply_delivery(run);
 }
 
-static bool has_sources(const Plan *plan) {
+static bool reads_files(const Plan *plan) {
     EACH(table, plan->tables) {
-        if ((*table)->import) {
+        if ((*table)->import && !(*table)->import->source.connection) {
             return true;
         }
     }
@@ -74,10 +74,12 @@ static EbbStatus run_script(Run *run, const void *request) {
     const Sql *sql = &run->batch.sql;
     TRY(script_load(script, options->params, &run->problems, &run->plan, sql->error));
     TRY(ownership_of_script(&run->batch, script, &run->owner));
-    if (has_sources(&run->plan)) {
+    if (reads_files(&run->plan)) {
         const char *beside = arena_format(sql->arena, "%s/data", path_folder(sql->arena, script));
         TRY(delivery_open(options, options->data ? options->data : beside, &run->delivery,
                           sql->error));
+    } else {
+        TRY(delivery_open_bare(options, &run->delivery, sql->error));
     }
     return apply_delivery(run);
 }

@@ -113,6 +113,8 @@ static void add_matches(Text *text, const char *label, Matches matches) {
 static void add_source(Text *text, const Source *source) {
     add_named(text, "from", source->name);
     add_string(text, "file", source->pattern);
+    add_string(text, "postgres", source->connection);
+    add_string(text, "relation", source->relation);
     add_named(text, "encoding", source->encoding);
     add_string(text, "delimiter", source->delimiter);
     add_named(text, "decimal", source->decimal);

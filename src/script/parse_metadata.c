@@ -2,11 +2,13 @@
  * import that names the source. */
 #include "script/parser.h"
 
+#include "base/secret.h"
+
 #include <string.h>
 
 static const char *const CLAUSES[] = {
-    "COLUMNS", "PRIMARYKEY", "INCREMENTALKEY", "FILE",    "SYSTEMS", "ENCODING", "DELIMITER",
-    "DECIMAL", "DATEORDER",  "FIXED",          "LENIENT", "END",     NULL};
+    "COLUMNS", "PRIMARYKEY", "INCREMENTALKEY", "FILE",    "SYSTEMS",  "ENCODING", "DELIMITER",
+    "DECIMAL", "DATEORDER",  "FIXED",          "LENIENT", "POSTGRES", "END",      NULL};
 enum {
     COLUMNS,
     KEY,
@@ -19,6 +21,7 @@ enum {
     DATEORDER,
     FIXED,
     LENIENT,
+    POSTGRES,
     END
 };
 
@@ -56,6 +59,29 @@ static const char *parse_delimiter(Parser *parser) {
     return setting.text;
 }
 
+static const char *parse_without_password(Parser *parser, const char *what) {
+    const Name string = parse_string(parser, what);
+    if (strcmp(string.text, secret_hidden(parser->arena, string.text)) != 0) {
+        parser_fail(parser, string.place,
+                    "a script is kept in the warehouse, so it must not hold a password; put that "
+                    "in ~/.pgpass or PGPASSWORD");
+    }
+    return string.text;
+}
+
+/* ['connection', 'table'], or either alone. */
+static void parse_postgres(Parser *parser, Source *source) {
+    parser_expect(parser, "[");
+    const char *first = parse_without_password(parser, "a connection or a table, between quotes");
+    const bool connects = !*first || secret_is_connection(first);
+    source->connection = connects ? first : "";
+    source->relation = connects ? NULL : first;
+    if (connects && parser_accept(parser, ",")) {
+        source->relation = parse_without_password(parser, "a table's name, between quotes");
+    }
+    parser_expect(parser, "]");
+}
+
 static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
     static const char *const marks[] = {"comma", "point", NULL};
     static const char *const orders[] = {"dmy", "mdy", "ymd", NULL};
@@ -87,6 +113,9 @@ static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
     case DECIMAL:
         source->decimal = parse_choice(parser, "COMMA or POINT", marks);
         break;
+    case POSTGRES:
+        parse_postgres(parser, source);
+        break;
     case FIXED:
         source->fixed = true;
         break;
@@ -117,12 +146,15 @@ void parse_metadata(Parser *parser) {
         if (clause >= 0) {
             parser_note_clause(parser, &clauses, CLAUSES[clause], false);
             parse_clause(parser, metadata, clause);
-        } else if (parser_sees(parser, "POSTGRES")) {
-            parser_unsupported(parser, "reading from PostgreSQL", "deliver the table as a file");
         } else if (!parser_accept(parser, ";")) {
             parser_expected(parser, "a clause of DEFINE SOURCE, or END");
         }
         parser_recover(parser, start, CLAUSES);
+    }
+    const Source *source = &metadata->source;
+    if (source->connection && (source->pattern || source->systems.count > 0)) {
+        problems_add(parser->problems, name.place,
+                     "%s is one table in PostgreSQL, so it cannot have FILE or SYSTEMS", name.text);
     }
     metadata->broken = parser->problems->errors > errors;
 }

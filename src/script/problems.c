@@ -2,6 +2,7 @@
  * only when it is shown. */
 #include "script/problems.h"
 
+#include "base/secret.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -90,7 +91,13 @@ static size_t count_characters(const char *from, const char *to) {
 }
 
 static void add_caret(Text *text, const char *line, const char *at, size_t length) {
-    const char *line_end = at + strcspn(at, "\r\n");
+    const size_t offset = (size_t)(at - line), size = offset + strcspn(at, "\r\n");
+    line = secret_hidden(text->arena, arena_copy(text->arena, line, size));
+    if (strlen(line) < size) {
+        return;
+    }
+    at = line + offset;
+    const char *line_end = line + size;
     const char *from = at - line > CONTEXT ? at - CONTEXT : line;
     const char *to = line_end - at > CONTEXT ? at + CONTEXT : line_end;
     while (from < at && continues_character(*from)) {
@@ -128,7 +135,7 @@ const char *problem_render(Arena *arena, const Problem *problem) {
         text_addf(&text, ":%zu:%zu: ", number, count_characters(line, at) + 1);
     }
     text_add(&text, problem->warning ? "warning: " : "");
-    add_printable(&text, problem->message, strlen(problem->message));
+    add_printable(&text, secret_hidden(arena, problem->message), strlen(problem->message));
     if (file) {
         add_caret(&text, line, at, problem->place.length);
     }

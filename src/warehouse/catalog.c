@@ -20,13 +20,14 @@ const char *catalog_write(Arena *arena, const Table *table) {
     }
     return json_finish(
         arena,
-        json_pack("{ss ss so so sb ss* ss* so so ss* sb ss* ss* sb sI sI}", "kind", KINDS[table->kind],
-                  "name", table->name, "owner", json_text(arena, table->owner), "definition",
-                  json_text(arena, table->definition), "view", table->storage == STORAGE_VIEW,
-                  "schema", table->schema, "object", table->object, "columns", columns, "key",
-                  json_names(arena, table->key), "flag", table->flag, "journal_implied",
-                  table->journal_implied, "state", table->state, "sender", table->sender, "null_key", table->null_key,
-                  "replaced", (json_int_t)table->replaced, "follows", (json_int_t)table->follows));
+        json_pack("{ss ss so so sb ss* ss* so so ss* sb ss* ss* sb sI sI}", "kind",
+                  KINDS[table->kind], "name", table->name, "owner", json_text(arena, table->owner),
+                  "definition", json_text(arena, table->definition), "view",
+                  table->storage == STORAGE_VIEW, "schema", table->schema, "object", table->object,
+                  "columns", columns, "key", json_names(arena, table->key), "flag", table->flag,
+                  "journal_implied", table->journal_implied, "state", table->state, "sender",
+                  table->sender, "null_key", table->null_key, "replaced",
+                  (json_int_t)table->replaced, "follows", (json_int_t)table->follows));
 }
 
 static int find_word(const char *const *words, size_t count, const char *word) {

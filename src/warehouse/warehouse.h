@@ -20,7 +20,7 @@ typedef struct Table {
     Columns columns; /* the user's; a source's flag is not among them */
     Names key;
     const char *sender; /* the SENDER column, which is the last of the key; or NULL */
-    bool null_key; /* it is keyed by its groups, and one of them may be NULL */
+    bool null_key;      /* it is keyed by its groups, and one of them may be NULL */
     const char *flag;
     int64_t replaced; /* the latest run that changed rows without naming them: see trail.h */
     int64_t follows;  /* the table whose entries name its other changes: itself, an input or 0 */
