@@ -74,6 +74,11 @@ EBB_API EBB_CHECKED EbbStatus ebb_restore(const EbbOptions *options, const char 
 EBB_API EBB_CHECKED EbbStatus ebb_restore_run(const EbbOptions *options, int64_t run,
                                               EbbSummary **summary, EbbError *error);
 
+/* Imports the HMIS export at `path` into the source named by the option "source", with the rights
+ * of the option "user" or, without it, with all. */
+EBB_API EBB_CHECKED EbbStatus ebb_hmis_import(const EbbOptions *options, const char *path,
+                                              EbbSummary **summary, EbbError *error);
+
 typedef enum EbbAction {
     EBB_INSERTED,
     EBB_UPDATED,
@@ -94,11 +99,26 @@ EBB_API EBB_CHECKED EbbStatus ebb_summary_write(const EbbSummary *summary,
                                                 EbbError *error);
 EBB_API void ebb_summary_free(EbbSummary *summary);
 
+/* Users --------------------------------------------------------------------------------------- */
+
+/* Needs the option "agency", and takes "source" and "rights". */
+EBB_API EBB_CHECKED EbbStatus ebb_user_add(const EbbOptions *options, const char *name,
+                                           EbbError *error);
+/* Replaces what those options name, and keeps the rest. */
+EBB_API EBB_CHECKED EbbStatus ebb_user_change(const EbbOptions *options, const char *name,
+                                              EbbError *error);
+EBB_API EBB_CHECKED EbbStatus ebb_user_remove(const EbbOptions *options, const char *name,
+                                              EbbError *error);
+EBB_API EBB_CHECKED EbbStatus ebb_user_list(const EbbOptions *options, FILE *out, EbbError *error);
+
 /* Looking ------------------------------------------------------------------------------------- */
 
 /* Checks a script and says what can delete each table's rows, or with "graph" draws its lineage. */
 EBB_API EBB_CHECKED EbbStatus ebb_check(const EbbOptions *options, const char *script, FILE *out,
                                         EbbError *error);
+
+/* Writes the script that ebb_hmis_import follows. */
+EBB_API EBB_CHECKED EbbStatus ebb_hmis_script(FILE *out, EbbError *error);
 
 /* Writes the added, changed and removed rows as CSV. Needs the option "key". */
 EBB_API EBB_CHECKED EbbStatus ebb_diff(const EbbOptions *options, const char *old_file,

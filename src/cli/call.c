@@ -99,14 +99,36 @@ static bool read_word(Reader *reader, Word *word) {
     return true;
 }
 
+const char *command_second_word(const Command *command, const char *first) {
+    const size_t length = strcspn(command->name, " ");
+    const bool starts = strlen(first) == length && strncmp(command->name, first, length) == 0;
+    return starts ? command->name + length + (command->name[length] == ' ') : NULL;
+}
+
 static EbbStatus find_command(Call *call, const char *name, EbbError *error) {
     Guess guess = {0};
+    char choices[128] = "";
     for (const Command *command = COMMANDS; command->name; command++) {
-        if (strcmp(command->name, name) == 0) {
+        const char *second = command_second_word(command, name);
+        const bool named = second && call->count && strcmp(second, call->arguments[0]) == 0;
+        if (second && *second && named) {
+            memmove((void *)call->arguments, (const void *)(call->arguments + 1),
+                    --call->count * sizeof(char *));
+        }
+        if (second && (named || !*second)) {
             call->command = command;
             return EBB_OK;
         }
+        if (second) {
+            const size_t used = strlen(choices);
+            snprintf(choices + used, sizeof choices - used, "%s%s", used ? ", " : "", second);
+        }
         consider(&guess, name, strlen(name), command->name);
+    }
+    if (*choices) {
+        call->group = name;
+        return call->help ? EBB_OK
+                          : usage_error(error, "%s goes on with one of: %s", name, choices);
     }
     return guess.name
                ? usage_error(error, "there is no command '%s'. Did you mean %s?", name, guess.name)

@@ -14,6 +14,7 @@ typedef struct Command Command;
 /* A command line, understood. */
 typedef struct Call {
     const Command *command; /* NULL if none is named */
+    const char *group;      /* or only the first word of several commands' names, such as "user" */
     const char **arguments;
     size_t count;
     EbbOptions *options;
@@ -37,6 +38,9 @@ extern const Command COMMANDS[];
 extern const Flag FLAGS[];
 
 bool command_takes(const Command *command, const Flag *flag);
+/* The rest of a command's name after the word `first`: "" or a second word. NULL if it starts with
+ * another word. */
+const char *command_second_word(const Command *command, const char *first);
 
 /* Fills in `call`, whose options and room for `count` arguments the caller provides. */
 EBB_CHECKED EbbStatus call_parse(Call *call, char *const *words, size_t count, EbbError *error);
@@ -45,8 +49,8 @@ EBB_CHECKED EbbStatus call_parse_run(const char *text, int64_t *run, EbbError *e
 EBB_CHECKED __attribute__((format(printf, 2, 3))) EbbStatus usage_error(EbbError *error,
                                                                         const char *format, ...);
 
-/* The help for one command, or with NULL for all. */
-void help_write(const Command *command, FILE *out);
+/* The help for the call's command or group, or else for all. */
+void help_write(const Call *call, FILE *out);
 
 /* The line on standard error that shows what is under way. */
 typedef struct Progress {

@@ -12,6 +12,14 @@ const Flag FLAGS[] = {
     {"data", "DIR", "The delivery. A run's default is data/ beside the script."},
     {"param", "NAME=VALUE", "Set one of the script's parameters. Repeatable."},
     {"graph", NULL, "Draw which table reads which."},
+    {"source", "NAME", "The sending system whose rows are meant. Default: default."},
+    {"user", "NAME", "Act with this user's rights instead of the owner's."},
+    {"replace", NULL, "Also delete what the delivery covers and lacks."},
+    {"settings", "FILE", "The rules for services, kept for later imports."},
+    {"script", "FILE", "Datasets of your own on the HMIS tables, kept for later imports."},
+    {"rebind", NULL, "Accept another sender or HashStatus for this source."},
+    {"agency", "ID", "The OrganizationID of the user's agency."},
+    {"rights", "RIGHT[,RIGHT]", "What the user may do, or none."},
     {"run", "N", "Bring back every row that this run soft-deleted."},
     {"action", "WORD[,WORD]", "Only inserted, updated, deleted, restored or ignored."},
     {"reason", "WORD[,WORD]", "Only these reasons, such as absent, cascade or outdated."},
@@ -79,6 +87,31 @@ static EbbStatus do_restore(const Call *call, EbbSummary **summary, EbbError *er
                                        call->count - 1, summary, error);
 }
 
+static EbbStatus do_hmis_import(const Call *call, EbbSummary **summary, EbbError *error) {
+    return ebb_hmis_import(call->options, call->arguments[0], summary, error);
+}
+
+static EbbStatus do_hmis_script(const Call *call, EbbError *error) {
+    (void)call;
+    return ebb_hmis_script(stdout, error);
+}
+
+static EbbStatus do_user_add(const Call *call, EbbError *error) {
+    return ebb_user_add(call->options, call->arguments[0], error);
+}
+
+static EbbStatus do_user_change(const Call *call, EbbError *error) {
+    return ebb_user_change(call->options, call->arguments[0], error);
+}
+
+static EbbStatus do_user_remove(const Call *call, EbbError *error) {
+    return ebb_user_remove(call->options, call->arguments[0], error);
+}
+
+static EbbStatus do_user_list(const Call *call, EbbError *error) {
+    return ebb_user_list(call->options, stdout, error);
+}
+
 static EbbStatus do_check(const Call *call, EbbError *error) {
     return ebb_check(call->options, call->arguments[0], stdout, error);
 }
@@ -125,7 +158,7 @@ const Command COMMANDS[] = {
                  "  ebb sync monday.csv --table lines --key order_no,line_no --soft\n"
                  "  ebb sync orders.csv --key order_no --dry-run\n"},
     {"run", "SCRIPT", "Apply one delivery as a script directs", 1, 1, .change = do_run,
-     .flags = "data param since " LOADING,
+     .flags = "data param since source user replace " LOADING,
      .description =
          "Loads the script's sources, deletes what the evidence says, and brings its datasets\n"
          "up to date, all or nothing. A run that would delete suspiciously many rows is held\n"
@@ -166,7 +199,7 @@ const Command COMMANDS[] = {
      .examples = "  ebb why ORDERS 1002\n"
                  "  ebb why LINES 1002 3 --format json\n"},
     {"restore", "TABLE KEY... | --run N", "Bring soft-deleted rows back", 0, SIZE_MAX,
-     .change = do_restore, .flags = "run " CHANGING,
+     .change = do_restore, .flags = "run source user " CHANGING,
      .description =
          "Restores the rows, and the children that went only because of them, as a run of its\n"
          "own. Give one value for each key column, row after row.\n",
@@ -195,5 +228,33 @@ const Command COMMANDS[] = {
          "~/.pgpass or PGPASSWORD.\n",
      .examples = "  ebb publish --to postgresql://loader@localhost/reports\n"
                  "  ebb publish --to service=reports --schema shop --dry-run\n"},
+    {"hmis import", "EXPORT", "Import an HMIS export, with its deletions", 1, 1,
+     .change = do_hmis_import,
+     .flags = "source user replace settings script rebind rebuild encoding no-fast-path " CHANGING,
+     .description =
+         "EXPORT is a zip or a folder of FY2022, FY2024 or FY2026 CSV files. A record with a\n"
+         "DateDeleted is deleted, with everything under it, if the user has the right. Records\n"
+         "that a full export merely lacks go only with --replace.\n",
+     .examples = "  ebb hmis import export.zip\n"
+                 "  ebb hmis import export.zip --source north --user kim\n"
+                 "  ebb hmis import export.zip --replace --dry-run\n"},
+    {"hmis script", "", "Print the script that HMIS imports follow", 0, 0, .look = do_hmis_script,
+     .flags = "", .description = "It declares each file's columns and every rule of deletion.\n",
+     .examples = "  ebb hmis script > hmis.hrf\n"},
+    {"user add", "NAME --agency ID", "Add a user, who imports with limited rights", 1, 1,
+     .look = do_user_add, .flags = "agency source rights " WAREHOUSE,
+     .description = "The user can import into one source. The rights are delete-any-client,\n"
+                    "delete-agency-programs, delete-any-agency-programs, delete-agency-services,\n"
+                    "delete-any-agency-services, restore and approve. None implies another.\n",
+     .examples = "  ebb user add kim --agency O1 --rights delete-agency-programs,restore\n"},
+    {"user change", "NAME", "Change a user's agency, source or rights", 1, 1,
+     .look = do_user_change, .flags = "agency source rights " WAREHOUSE,
+     .description = "--rights replaces all of the user's rights.\n",
+     .examples = "  ebb user change kim --rights none\n"},
+    {"user remove", "NAME", "Remove a user", 1, 1, .look = do_user_remove, .flags = WAREHOUSE,
+     .description = "The user's runs keep the name.\n", .examples = "  ebb user remove kim\n"},
+    {"user list", "", "List the users", 0, 0, .look = do_user_list, .flags = "format " WAREHOUSE,
+     .description = "Shows each one's agency, source and rights.\n",
+     .examples = "  ebb user list --format json\n"},
     {0},
 };

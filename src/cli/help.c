@@ -6,7 +6,7 @@ static void write_overview(FILE *out) {
           "Usage: ebb COMMAND [ARGUMENT...] [--FLAG...]\n\nCommands:\n",
           out);
     for (const Command *command = COMMANDS; command->name; command++) {
-        fprintf(out, "  %-9s%s\n", command->name, command->purpose);
+        fprintf(out, "  %-13s%s\n", command->name, command->purpose);
     }
     fputs("\nExamples:\n"
           "  ebb sync orders.csv --key order_no\n"
@@ -18,9 +18,9 @@ static void write_overview(FILE *out) {
 }
 
 static void write_command(const Command *command, FILE *out) {
-    fprintf(out, "%s.\n\nUsage: ebb %s%s%s [--FLAG...]\n\n%s\nExamples:\n%s\nFlags:\n",
-            command->purpose, command->name, command->usage[0] ? " " : "", command->usage,
-            command->description, command->examples);
+    fprintf(out, "%s.\n\nUsage: ebb %s%s%s [--FLAG...]\n\n%s\nExamples:\n%s%s", command->purpose,
+            command->name, command->usage[0] ? " " : "", command->usage, command->description,
+            command->examples, command->flags[0] ? "\nFlags:\n" : "");
     for (const Flag *flag = FLAGS; flag->name; flag++) {
         if (command_takes(command, flag)) {
             char spelling[64];
@@ -31,9 +31,22 @@ static void write_command(const Command *command, FILE *out) {
     }
 }
 
-void help_write(const Command *command, FILE *out) {
-    if (command) {
-        write_command(command, out);
+static void write_group(const char *group, FILE *out) {
+    const char *separator = "";
+    for (const Command *command = COMMANDS; command->name; command++) {
+        if (command_second_word(command, group)) {
+            fputs(separator, out);
+            write_command(command, out);
+            separator = "\n";
+        }
+    }
+}
+
+void help_write(const Call *call, FILE *out) {
+    if (call->command) {
+        write_command(call->command, out);
+    } else if (call->group) {
+        write_group(call->group, out);
     } else {
         write_overview(out);
     }

@@ -67,7 +67,7 @@ static EbbStatus change(const Call *call, Progress *progress, EbbError *error) {
 
 static EbbStatus perform(const Call *call, EbbError *error) {
     if (call->help) {
-        help_write(call->command, stdout);
+        help_write(call, stdout);
         return flush_output(error);
     }
     if (call->version) {
@@ -89,7 +89,7 @@ int main(int count, char **words) {
     setvbuf(stderr, NULL, _IOLBF, 0);
     signal(SIGXFSZ, SIG_IGN); /* a limit on file size is then a write error like a full disk */
     if (count < 2) {
-        help_write(NULL, stderr);
+        help_write(&(Call){0}, stderr);
         return EBB_USAGE;
     }
     EbbError error = {"out of memory"};

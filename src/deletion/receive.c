@@ -176,11 +176,19 @@ static EbbStatus find_changes(Load *load) {
     return compare_doubtful(load);
 }
 
+static void note_reading(const Load *load) {
+    const Names notes = snapshot_notes(load->snapshot, load->sql.arena);
+    EACH(note, notes) {
+        summary_note(load->sql.arena, load->summary, "%s", *note);
+    }
+}
+
 EbbStatus sources_stage(Loads loads) {
     EACH(load, loads) {
         announce(load, "Loading");
         TRY(stage_records(load));
         voices_remember(load);
+        note_reading(load);
         sources_close((Loads){.items = load, .count = 1});
         TRY(find_changes(load));
     }

@@ -46,15 +46,23 @@ static ScriptFiles read_files(Arena *arena, const json_t *array) {
     return files;
 }
 
-EbbStatus warehouse_load_script(const Warehouse *warehouse, const char *owner, Plan *plan) {
+EbbStatus warehouse_read_script(const Warehouse *warehouse, const char *owner, ScriptFiles *files,
+                                Names *params) {
     Sql sql = warehouse->sql;
     const char *entry;
     TRY(read_entry(&sql, owner, &entry));
     json_t *json = json_loads(entry, 0, NULL);
-    const ScriptFiles files = read_files(sql.arena, json_object_get(json, "files"));
-    const Names params = json_get_names(sql.arena, json, "params");
+    *files = read_files(sql.arena, json_object_get(json, "files"));
+    *params = json_get_names(sql.arena, json, "params");
     json_decref(json);
-    TRY(arena_check(sql.arena, sql.error));
+    return arena_check(sql.arena, sql.error);
+}
+
+EbbStatus warehouse_load_script(const Warehouse *warehouse, const char *owner, Plan *plan) {
+    const Sql sql = warehouse->sql;
+    ScriptFiles files;
+    Names params;
+    TRY(warehouse_read_script(warehouse, owner, &files, &params));
     if (files.count == 0) {
         return FAIL(sql.error, "the warehouse does not hold the script %s", owner);
     }

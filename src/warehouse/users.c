@@ -26,6 +26,10 @@ EbbStatus user_find(const Warehouse *warehouse, const char *name, const User **u
     return arena_check(sql.arena, sql.error);
 }
 
+EbbStatus user_unknown(const char *name, EbbError *error) {
+    return FAIL(error, "there is no user named %s; `ebb user list` shows them", name);
+}
+
 EbbStatus user_identify(const Warehouse *warehouse, const EbbOptions *options, const User **user,
                         const char **sender) {
     const Sql *sql = &warehouse->sql;
@@ -34,8 +38,7 @@ EbbStatus user_identify(const Warehouse *warehouse, const EbbOptions *options, c
         TRY(user_find(warehouse, options->user, user));
     }
     if (options->user && !*user) {
-        return FAIL(sql->error, "there is no user named %s; `ebb user list` shows them",
-                    options->user);
+        return user_unknown(options->user, sql->error);
     }
     *sender = options->source ? arena_string(sql->arena, options->source)
               : *user         ? (*user)->source

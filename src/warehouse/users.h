@@ -13,6 +13,8 @@ typedef struct User {
 
 /* Sets `user` to NULL if there is none of that name. */
 EBB_CHECKED EbbStatus user_find(const Warehouse *warehouse, const char *name, const User **user);
+/* Fails, saying that there is none. */
+EBB_CHECKED EbbStatus user_unknown(const char *name, EbbError *error);
 
 /* Who the options say is asking, and which sender's rows they are about. Fails for an unknown
  * user, or a source that is not the user's. */

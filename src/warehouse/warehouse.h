@@ -68,6 +68,9 @@ EBB_CHECKED EbbStatus warehouse_save(Warehouse *warehouse, Table *table);
 /* Keeps a script's text, so that later commands need not be given it. */
 EBB_CHECKED EbbStatus warehouse_save_script(const Warehouse *warehouse, const char *owner,
                                             const Plan *plan);
+/* What was kept, unparsed. Both lists are empty if nothing was. */
+EBB_CHECKED EbbStatus warehouse_read_script(const Warehouse *warehouse, const char *owner,
+                                            ScriptFiles *files, Names *params);
 EBB_CHECKED EbbStatus warehouse_load_script(const Warehouse *warehouse, const char *owner,
                                             Plan *plan);
 
