@@ -9,7 +9,7 @@ EBB = $(abspath $(BUILD))/ebb
 CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all demo test bench lint install deb test-package clean
+.PHONY: all demo demo-hmis test bench lint install deb test-package clean
 
 all:
 	@$(if $(CMAKE_FLAGS),,test -f $(BUILD)/Makefile ||) $(CONFIGURE)
@@ -19,6 +19,11 @@ demo:
 	@scripts/setup
 	@$(MAKE) all
 	@examples/shop/run $(EBB)
+
+demo-hmis:
+	@scripts/setup test
+	@$(MAKE) all
+	@examples/hmis/run $(EBB)
 
 test:
 	@scripts/setup test

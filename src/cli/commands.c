@@ -190,7 +190,7 @@ const Command COMMANDS[] = {
                  "  ebb results 12 --table ORDERS --action deleted\n"
                  "  ebb results --reason outdated,unmatched --format csv > ignored.csv\n"},
     {"why", "TABLE KEY...", "Tell one row's story: why it is gone, or still here", 2, SIZE_MAX,
-     .look = do_why, .flags = "action reason limit format " WAREHOUSE,
+     .look = do_why, .flags = "source action reason limit format " WAREHOUSE,
      .description =
          "Says when the row came, changed, went or was spared, by whom, on what evidence, and\n"
          "what went with it. Give one value for each key column. The filters apply to its\n"
