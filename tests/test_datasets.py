@@ -50,6 +50,43 @@ class Mappings(DatasetTest):
         self.load(T="id,name | 1,a", U="uid,name | 1,b", status=1, says=says)
         self.ebb("check", "main.hrf", "--data", self.data, status=1, says=says)
 
+    def test_mistakes_in_grouping_get_a_caret(self):
+        self.deliver(T="id,g,v | 1,a,1.5")
+        for body, says in [
+                ("; THIS = T[g]; THIS[r] = RANK() OVER (ORDER BY T.id);", "r may differ"),
+                ("; THIS = T[g]; THIS[r] = COUNT(*) OVER (PARTITION BY T.id);", "r may differ"),
+                ("; THIS[g] = T.v -DATATYPE LARGEINT; THIS[r] = T.v + 1;", "r may differ"),
+                ("; THIS[g] = CAST(T.v AS LARGEINT); THIS[r] = CAST(T.v AS DOUBLE);", "r may differ"),
+                (" WHERE THIS.n > 1; THIS = T[g]; THIS[n] = COUNT(*);", "WHERE cannot test it")]:
+            self.script(T + f"DEFINE DATASET G ROWSOURCE T{body} GROUPBY[g]; END")
+            self.again(status=1, says=["main.hrf:2:", says])
+
+    def test_a_value_that_the_filter_cannot_read_fails_the_run_and_not_the_reader(self):
+        self.script(T + "DEFINE DATASET D ROWSOURCE T WHERE INT(T.v) > 0; THIS = T; END")
+        self.load(T="id,v | 1,01")
+        self.load(T="id,v | 1,01 | 2,oops", status=1, says=["main.hrf:2", "oops"])
+        self.assert_all("D", "1,01")
+
+    def test_a_declared_length_is_checked_in_the_run_and_only_on_the_datasets_rows(self):
+        self.script(T + U + """
+            DEFINE DATASET D ROWSOURCE T; THIS = T[id]; THIS[v] = T.v -DATATYPE VARCHAR2(3); END
+            DEFINE DATASET J ROWSOURCE T LEFT JOIN U ON T.v = U.uid WHERE T.id <> 'longer';
+              THIS[id] = T.id -DATATYPE VARCHAR2(3); THIS = U[n]; END
+            DEFINE DATASET G ROWSOURCE T; THIS[v] = T.v -DATATYPE VARCHAR2(3); THIS[big] = UPPER(T.v);
+              THIS[n] = COUNT(*); GROUPBY[v]; END""")
+        self.load(T="id,v | a,x | longer,x", U="uid,n | x,1")
+        self.load(U="uid,n | x,2")
+        self.assert_all("J", "a,2")
+        self.assert_all("G", "x,X,2")
+        self.load(T="id,v | a,four", status=1, says=["main.hrf:4", "longer than VARCHAR2(3)"])
+
+    def test_a_computed_key_is_not_computed_for_rows_that_a_join_leaves_out(self):
+        self.script(T + U + """DEFINE DATASET G ROWSOURCE T INNER JOIN U ON T.u = U.uid;
+                               THIS[c] = INT(T.c); THIS[n] = COUNT(DISTINCT T.id); GROUPBY[c]; END""")
+        self.load(T="id,c,u | 1,abc,-1 | 2,5,1 | 3,5,1", U=numbered(range(5000), "uid"))
+        self.load(T="id,c,u | 1,abc,-1 | 2,5,1 | 3,6,1")
+        self.assert_all("G", "5,1 | 6,1")
+
     def test_mappings_that_double_at_each_step_are_refused(self):
         steps = "".join(f"THIS[c{n + 1}] = THIS.c{n} + THIS.c{n};" for n in range(40))
         self.script(T + f"DEFINE DATASET D ROWSOURCE T; THIS[c0] = T.id; {steps} END")
@@ -232,6 +269,20 @@ class Flags(DatasetTest):
         self.assert_all("TOTAL", "1")
         self.assert_journal("2,deleted,propagated", "COPY")
 
+    def test_the_facts_flag_stays_a_flag_whatever_the_key_of_their_join(self):
+        facts = "THIS = T; THIS[retired] = U.gone;"
+        for number, (kind, rows, key) in enumerate([
+                ("", "T INNER JOIN U ON T.u = U.uid", "THIS[k] = CONCAT('t', T.id); PRIMARYKEY[k];"),
+                ("", "U INNER JOIN T ON T.u = U.uid", "THIS = U[uid]; PRIMARYKEY[uid, id];"),
+                ("PRIVATE VERSIONED", "U RIGHT JOIN T ON T.u = U.uid", "")]):
+            self.db = self.folder / f"{number}.duckdb"
+            self.script(SOFT + f"""IMPORT SOURCE U DELETETYPE[SOFT[gone]] PRIMARYKEY[uid] TRACKDELETES
+                DEFINE {kind} DATASET J ROWSOURCE {rows}; {facts} {key} END
+                DEFINE DATASET TOTAL ROWSOURCE J; THIS[s] = SUM(J.v); END""")
+            self.load(T="id,u,v | 1,7,1 | 2,7,10 | 3,8,100", U="uid | 7 | 8")
+            self.load(T="id,u,v | 1,7,1 | 3,8,100", U="uid | 7")
+            self.assert_all("TOTAL", "101")
+
     def test_two_flags_both_hide_rows(self):
         self.script(SOFT + """
             DEFINE DATASET D ROWSOURCE T WHERE T.v > 0; THIS = T; DELETETYPE[SOFT[out]]; END
@@ -271,6 +322,16 @@ class Retaining(DatasetTest):
         self.assert_rows("SELECT count(*) FROM D", "30")
         self.again("--approve", token)
         self.assert_rows("SELECT count(*) FROM D", "10")
+
+    def test_keys_in_an_inputs_track_set_are_weighed_once(self):
+        script = """IMPORT SOURCE T PRIMARYKEY[id] TRACKDELETES IN [S]
+                    DEFINE DATASET D ROWSOURCE T; THIS = T; DELETESOURCE S[id] MATCHING [id]; {} END"""
+        self.script(script.format("MAXDELETES[5];"))
+        self.load(T=numbered(range(30)))
+        self.load("--empty", "T", T="id", status=3, says="D would lose 30")
+        self.script(script.format(""))
+        self.again("--empty", "T")
+        self.assert_all("D", "")
 
 
 class Cost(DatasetTest):

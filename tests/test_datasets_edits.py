@@ -81,6 +81,26 @@ class Edits(DatasetTest):
         self.again(says="Column w was added")
         self.assert_all("D", "2,2, | 3,3,30")
 
+    def test_a_renamed_column_keeps_its_retained_values(self):
+        self.retain_row_2(COPY + KEEP)
+        self.script(T + dataset("ROWSOURCE T; THIS = T[id]; THIS[w, x] = T.v;") + KEEP)
+        self.again(says="Column v was renamed to w")
+        self.assert_all("D", "1,1,1 | 2,2, | 3,3,3")
+
+    def test_retained_values_are_converted_as_by_cast_or_stop_the_edit(self):
+        script = T + dataset("ROWSOURCE T; THIS = T[id]; THIS[a] = {}; THIS[b] = {};") + KEEP
+        self.script(script.format("T.a", "T.b"))
+        self.load(T="id,a,b | 1,1.75,one | 2,2.75,two")
+        self.load(T="id,a,b | 1,1.75,one")
+        self.script(script.format("INT(T.a)", "T.b"))
+        self.again()
+        self.assert_all("D", "1,1,one | 2,2,two")
+        self.script(script.format("INT(T.a)", "LENGTH(T.b)"))
+        with self.unchanged():
+            self.again(status=1, says=["main.hrf:", "D keeps 1 row whose b cannot be converted", "--rebuild D"])
+        self.load(T="id,a,b | 1,1.75,one | 2,2.75,four")
+        self.assert_all("D", "1,1,3 | 2,2,4")
+
     def test_retained_rows_go_only_with_rebuild(self):
         self.retain_row_2(COPY + KEEP)
         for edit in [COPY, dataset("ROWSOURCE T; THIS = T; PRIMARYKEY[v];") + KEEP]:

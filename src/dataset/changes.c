@@ -90,7 +90,7 @@ static EbbStatus count_changes(const Upkeep *upkeep, const Sql *sql, Tally *tall
         tally->changed += count;
         tally->removed += rows_number(rows, i, 3);
         tally->added += rows_number(rows, i, 4);
-        tally->lost += name_equal(reason, "listed") ? rows_number(rows, i, 5) : 0;
+        tally->lost += rows_number(rows, i, 5);
         tally->implied += rows_number(rows, i, 6);
         tally->null_keys |= rows_number(rows, i, 7) > 0;
     }
@@ -174,6 +174,8 @@ EbbStatus changes_apply(Upkeep *upkeep, Comparison comparison) {
                    names_without(sql.arena, columns_names(sql.arena, face->columns), fixed));
     sql_bind_names(&sql, "flag", names_of(sql.arena, face->flag));
     sql_bind(&sql, "list", lists_naming(upkeep));
+    sql_bind(&sql, "weighed", lists_weighed(upkeep));
+    sql_bind_template(&sql, "lost", SQL_IS_LOST);
     sql_bind_bool(&sql, "soft", face->plan->flag != NULL);
     sql_bind_bool(&sql, "purge", comparison.purge);
     Tally tally = {0};

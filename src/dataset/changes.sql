@@ -35,7 +35,7 @@ FROM named WHERE _ebb_action IS NOT NULL
 
 -- name: SQL_TALLY
 SELECT _ebb_action, _ebb_reason, count(*), count(*) FILTER (WHERE _ebb_was),
-       count(*) FILTER (WHERE _ebb_stays), count(*) FILTER (WHERE _ebb_was AND NOT _ebb_was_dead),
+       count(*) FILTER (WHERE _ebb_stays), count(*) FILTER (WHERE {lost}),
        count(_ebb_first) FILTER (WHERE NOT _ebb_stays), count(*) FILTER (WHERE {key|@ IS NULL| OR })
 FROM {changes} GROUP BY _ebb_action, _ebb_reason ORDER BY _ebb_action, _ebb_reason
 
@@ -52,9 +52,11 @@ FROM {old} s JOIN {changes} c ON {key~c,s}
 -- name: SQL_LIVE
 SELECT count(*) FROM {table} t WHERE {flag|NOT t.@||TRUE}
 
+-- name: SQL_IS_LOST
+_ebb_reason = 'listed' AND _ebb_was AND NOT _ebb_was_dead AND _ebb_list IN ({weighed})
+
 -- name: SQL_LOST
-(SELECT {key#c} AS key FROM {changes} c
- WHERE _ebb_reason = 'listed' AND _ebb_was AND NOT _ebb_was_dead)
+(SELECT {key#c} AS key FROM {changes} c WHERE {lost})
 
 -- name: SQL_REMOVED
 (SELECT * FROM {changes} WHERE NOT _ebb_stays)

@@ -15,7 +15,8 @@ static bool is_group(const Shape *shape, const char *sql) {
 
 static bool same_expr(const Expr *a, const Expr *b) {
     bool same = a->kind == b->kind && name_equal(a->text, b->text) &&
-                name_equal(a->qualifier, b->qualifier) && a->arguments.count == b->arguments.count;
+                name_equal(a->qualifier, b->qualifier) && type_equal(a->type, b->type) &&
+                a->arguments.count == b->arguments.count;
     for (size_t i = 0; same && i < a->arguments.count; i++) {
         same = same_expr(a->arguments.items[i], b->arguments.items[i]);
     }
@@ -25,9 +26,11 @@ static bool same_expr(const Expr *a, const Expr *b) {
 static bool is_grouped_expr(const Shape *shape, const Expr *expr) {
     const Feed *feed = expr->qualifier ? feeds_find(shape, expr->qualifier) : NULL;
     EACH(output, shape->outputs) {
-        const bool same_column = expr->kind == EXPR_COLUMN && (!feed || feed == output->feed) &&
+        const bool same_column = expr->kind == EXPR_COLUMN && output->exact &&
+                                 (!feed || feed == output->feed) &&
                                  name_equal(expr->text, output->origin);
-        if (output->grouped && (same_column || (output->expr && same_expr(output->expr, expr)))) {
+        const bool same_value = output->expr && !output->converted && same_expr(output->expr, expr);
+        if (output->grouped && (same_column || same_value)) {
             return true;
         }
     }
@@ -49,6 +52,14 @@ static bool expr_varies(const Shape *shape, const Expr *expr) {
     EACH(argument, expr->arguments) {
         varies = varies || expr_varies(shape, *argument);
     }
+    if (expr->over) {
+        EACH(value, expr->over->partition) {
+            varies = varies || expr_varies(shape, *value);
+        }
+        EACH(sort, expr->over->order) {
+            varies = varies || expr_varies(shape, sort->value);
+        }
+    }
     return varies;
 }
 
@@ -63,6 +74,7 @@ static bool varies_in_group(const Shape *shape, const Output *output) {
 static void resolve_groups(Shape *shape) {
     Problems *problems = shape->problems;
     const Dataset *dataset = shape->plan->dataset;
+    size_t found = 0;
     EACH(name, dataset->group_by) {
         Output *output = shape_find_output(shape, *name);
         if (output && (output->value.aggregate || output->value.window)) {
@@ -72,11 +84,15 @@ static void resolve_groups(Shape *shape) {
                          output->name);
         } else if (output) {
             output->grouped = true;
+            found++;
             LIST_ADD(problems->arena, &shape->groups, output->value.sql);
+            if (output->unchecked) {
+                LIST_ADD(problems->arena, &shape->groups, output->unchecked);
+            }
         }
     }
     shape->aggregates |= dataset->group_by.count > 0;
-    if (!shape->aggregates || shape->groups.count < dataset->group_by.count ||
+    if (!shape->aggregates || found < dataset->group_by.count ||
         problems->errors > shape->earlier_errors) {
         return;
     }
@@ -200,10 +216,19 @@ static bool pins(const Shape *shape, const Expr *on, const Feed *feed, const cha
         if (!ours || !name_equal(ours->name, name)) {
             continue;
         }
-        for (const Feed *earlier = shape->feeds.items; earlier < feed; earlier++) {
-            const Column *theirs = column_of(shape, on->arguments.items[1 - i], earlier);
-            pinned = pinned || (theirs && type_equal(ours->type, theirs->type));
+        EACH(other, shape->feeds) {
+            const Column *theirs = column_of(shape, on->arguments.items[1 - i], other);
+            pinned = pinned || (other != feed && theirs && type_equal(ours->type, theirs->type));
         }
+    }
+    return pinned;
+}
+
+/* Whether the join that brings in `joined` is on the whole key of `feed`. */
+static bool joins_on_key(const Shape *shape, const Feed *joined, const Feed *feed) {
+    bool pinned = feed->face->key.count > 0;
+    EACH(part, feed->face->key) {
+        pinned = pinned && pins(shape, joined->input->on, feed, *part);
     }
     return pinned;
 }
@@ -212,15 +237,26 @@ static bool pins(const Shape *shape, const Expr *on, const Feed *feed, const cha
 static bool only_looks_up(const Shape *shape) {
     for (size_t i = 1; i < shape->feeds.count; i++) {
         const Feed *feed = &shape->feeds.items[i];
-        bool pinned = feed->face->key.count > 0;
-        EACH(part, feed->face->key) {
-            pinned = pinned && pins(shape, feed->input->on, feed, *part);
-        }
-        if (!pinned) {
+        if (!joins_on_key(shape, feed, feed)) {
             return false;
         }
     }
     return true;
+}
+
+const Feed *shape_subject(const Shape *shape) {
+    if (shape->anchor) {
+        return shape->anchor;
+    }
+    const Feed *subject = shape->feeds.items;
+    EACH(feed, shape->feeds) {
+        const bool takes_over =
+            feed != subject &&
+            (feed->join == JOIN_RIGHT || (!feed->optional && joins_on_key(shape, feed, subject) &&
+                                          !joins_on_key(shape, feed, feed)));
+        subject = takes_over ? feed : subject;
+    }
+    return subject && !subject->optional ? subject : NULL;
 }
 
 static bool key_is_proven(const Shape *shape) {

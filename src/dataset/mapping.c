@@ -86,6 +86,13 @@ static Value resolve(const ExprScope *scope, const Expr *expr) {
     }
     if (expr->kind == EXPR_THIS) {
         const Output *output = shape_find_output(mapper->shape, name);
+        if (output && mapper->testing && (output->value.aggregate || output->value.window)) {
+            problems_add(scope->problems, expr->place,
+                         "%s is computed from the rows that WHERE lets through, so WHERE cannot "
+                         "test it. Filter on it in a dataset that reads %s.",
+                         output->name, mapper->shape->plan->name);
+            return NOTHING;
+        }
         return output ? output->value : NOTHING;
     }
     if (!expr->qualifier && name_equal(expr->text, mapper->variable)) {
@@ -129,6 +136,11 @@ static void add_output(Mapper *mapper, const Mapping *mapping, Output output) {
         const Value cast = expr_cast(&mapper->scope, output.place, output.value, type);
         output.converted = !type_equal(cast.type, output.value.type);
         output.exact &= !output.converted;
+        output.unchecked = output.converted ? NULL : output.unchecked;
+        const bool checked = !output.converted && strcmp(cast.sql, output.value.sql) != 0;
+        if (checked && !output.unchecked) {
+            output.unchecked = output.value.sql;
+        }
         output.value = cast;
         output.typed = true;
     }
@@ -220,6 +232,7 @@ static void map_value(Mapper *mapper, const Mapping *mapping) {
         output.feed = earlier->feed;
         output.origin = earlier->origin;
         output.exact = earlier->exact;
+        output.unchecked = earlier->unchecked;
     } else if (expr->kind == EXPR_COLUMN && mapper->column) {
         output.feed = mapper->feed;
         output.origin = mapper->column->name;

@@ -186,18 +186,31 @@ const char *query_from(const Sql *sql, const Shape *shape, size_t count, Reading
     return text_string(&from);
 }
 
-static const char *select_list(const Shape *shape, Names names) {
+const char *query_item(Arena *arena, const char *value, const char *name) {
+    return arena_format(arena, " %s AS %s", value, sql_name(arena, name));
+}
+
+static const char *select_list(const Shape *shape) {
     Arena *arena = shape->problems->arena;
     Names list = {0};
-    EACH(name, names) {
-        const char *value = shape_output(shape, *name)->value.sql;
-        LIST_ADD(arena, &list, arena_format(arena, "%s AS %s", value, sql_name(arena, *name)));
+    EACH(output, shape->outputs) {
+        LIST_ADD(arena, &list, query_item(arena, output->value.sql, output->name));
     }
-    return names_join(arena, list, ", ");
+    return names_join(arena, list, ",");
+}
+
+const char *query_key_part(const Shape *shape, const char *part) {
+    const Output *output = shape_output(shape, part);
+    return output->unchecked ? output->unchecked : output->value.sql;
 }
 
 const char *query_key_list(const Shape *shape) {
-    return select_list(shape, shape->face.key);
+    Arena *arena = shape->problems->arena;
+    Names list = {0};
+    EACH(part, shape->face.key) {
+        LIST_ADD(arena, &list, query_item(arena, query_key_part(shape, *part), *part));
+    }
+    return names_join(arena, list, ",");
 }
 
 const char *query_is_default(const Shape *shape, const char *alias) {
@@ -216,12 +229,26 @@ const char *query_is_default(const Shape *shape, const char *alias) {
     return arena_format(arena, "(%s)", names_join(arena, tests, " AND "));
 }
 
+/* That a row has come through every join and WHERE. */
+static const char *is_wanted(const Shape *shape) {
+    Arena *arena = shape->problems->arena;
+    Names feeds = {0};
+    EACH(feed, shape->feeds) {
+        LIST_ADD(arena, &feeds, arena_format(arena, "%s._ebb_here", feed->alias));
+    }
+    return arena_format(arena, "(%s) AND %s", names_join(arena, feeds, " OR "), shape->where);
+}
+
+/* The engine may join the keys first, so a computed one is kept from rows on which it may fail. */
 static const char *joined_limit(const Shape *shape, const char *keys) {
     Arena *arena = shape->problems->arena;
     Names tests = {0};
     EACH(part, shape->face.key) {
-        LIST_ADD(arena, &tests,
-                 same_key(arena, shape_output(shape, *part)->value.sql, *part, true));
+        const char *value = query_key_part(shape, *part);
+        if (!shape_output(shape, *part)->exact) {
+            value = arena_format(arena, "CASE WHEN %s THEN %s END", is_wanted(shape), value);
+        }
+        LIST_ADD(arena, &tests, same_key(arena, value, *part, true));
     }
     return arena_format(arena, "\nJOIN %s k ON %s", keys, names_join(arena, tests, " AND "));
 }
@@ -232,8 +259,7 @@ const char *query_rows(const Sql *sql, const Shape *shape, Reading reading) {
     const bool early = !shape->windows && !shape->key_late && shape->query->kind != QUERY_INLINE;
     reading.keys = early ? keys : NULL;
     Text query = {.arena = arena};
-    text_addf(&query, "SELECT %s\nFROM %s",
-              select_list(shape, columns_names(arena, shape->face.columns)),
+    text_addf(&query, "SELECT%s\nFROM %s", select_list(shape),
               query_from(sql, shape, shape->feeds.count, reading));
     if (reading.keys && !shape->anchor) {
         text_add(&query, joined_limit(shape, keys));

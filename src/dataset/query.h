@@ -29,7 +29,11 @@ const char *query_rows(const Sql *sql, const Shape *shape, Reading reading);
 const char *query_feed(const Sql *sql, const Shape *shape, const Feed *feed, Version version);
 /* The first `count` feeds, joined. Rows that lack `reading.feed` are left out. */
 const char *query_from(const Sql *sql, const Shape *shape, size_t count, Reading reading);
-/* A select list of the key's expressions. */
+/* One item of a select list, as query_rows writes it. */
+const char *query_item(Arena *arena, const char *value, const char *name);
+/* The expression for a part of the key, and a select list of them all. They check no length, since
+ * they also meet rows that the query leaves out. */
+const char *query_key_part(const Shape *shape, const char *part);
 const char *query_key_list(const Shape *shape);
 /* Whether the row `alias` has the key of the default row. */
 const char *query_is_default(const Shape *shape, const char *alias);

@@ -9,6 +9,8 @@
 #include "dataset/reshape.sql.h"
 #include "engine/dialect.h"
 
+#include <string.h>
+
 static bool widens(Type from, Type to) {
     return type_equal(expr_common_type(from, to), to);
 }
@@ -21,9 +23,22 @@ static bool flag_renamed(const Upkeep *upkeep) {
            !columns_find(table->columns, face->flag);
 }
 
-static void add_keys_of(Sql *sql, const char *query, Names *given) {
-    sql_bind(sql, "query", query);
-    LIST_ADD(sql->arena, given, sql_fill(sql, SQL_KEYS_OF));
+/* The stored rows `t` that meet the condition `sought`, and whose keys none of `queries` gives. */
+static EbbStatus count_stored(const Upkeep *upkeep, const char *sought, Names queries,
+                              int64_t *count) {
+    const Table *table = upkeep->table;
+    Sql sql = upkeep->sql;
+    sql_bind_columns(&sql, "old_key", columns_pick(sql.arena, table->columns, table->key));
+    sql_bind_columns(&sql, "new_key",
+                     columns_pick(sql.arena, upkeep->full.face.columns, table->key));
+    Names given = names_of(sql.arena, "SELECT '' AS key WHERE FALSE");
+    EACH(query, queries) {
+        sql_bind(&sql, "query", *query);
+        LIST_ADD(sql.arena, &given, sql_fill(&sql, SQL_KEYS_OF));
+    }
+    sql_bind(&sql, "given", names_join(sql.arena, given, " UNION ALL "));
+    sql_bind(&sql, "sought", sought);
+    return sql_number(&sql, SQL_RETAINED, count);
 }
 
 /* Stored rows that the inputs do not give, now or before this run: the flagged ones, and with
@@ -32,24 +47,18 @@ static EbbStatus count_retained(const Upkeep *upkeep, bool live_too, int64_t *co
     const Table *table = upkeep->table;
     const Shape *shape = &upkeep->full;
     Sql sql = upkeep->sql;
-    const Columns new_key = columns_pick(sql.arena, shape->face.columns, table->key);
-    sql_bind_columns(&sql, "old_key", columns_pick(sql.arena, table->columns, table->key));
-    sql_bind_columns(&sql, "new_key", new_key);
-    Names given = {0};
-    if (new_key.count == table->key.count) {
-        add_keys_of(&sql, query_rows(&sql, shape, (Reading){0}), &given);
-        add_keys_of(&sql, query_rows(&sql, shape, (Reading){.version = VERSION_OLD}), &given);
+    Names queries = {0};
+    if (columns_pick(sql.arena, shape->face.columns, table->key).count == table->key.count) {
+        LIST_ADD(sql.arena, &queries, query_rows(&sql, shape, (Reading){0}));
+        LIST_ADD(sql.arena, &queries, query_rows(&sql, shape, (Reading){.version = VERSION_OLD}));
     }
     const char *unfiltered = touched_unfiltered(upkeep);
     if (unfiltered && names_equal(table->key, shape->face.key)) {
-        add_keys_of(&sql, unfiltered, &given);
+        LIST_ADD(sql.arena, &queries, unfiltered);
     }
-    sql_bind(&sql, "given",
-             given.count ? names_join(sql.arena, given, "UNION ALL ")
-                         : "SELECT '' AS key WHERE FALSE");
     sql_bind_names(&sql, "flag", names_of(sql.arena, table->flag));
-    sql_bind_bool(&sql, "live_too", live_too);
-    return sql_number(&sql, SQL_RETAINED, count);
+    return count_stored(upkeep, live_too ? "TRUE" : sql_fill(&sql, "{flag|t.@||FALSE}"), queries,
+                        count);
 }
 
 static EbbStatus protect_retained(const Upkeep *upkeep, bool dropping) {
@@ -107,6 +116,28 @@ static EbbStatus convert(const Upkeep *upkeep, const Column *column, const char 
     return sql_run(&sql, "{alter}");
 }
 
+/* Fails if `using` has no value for a row that will not be computed again. A key's old values find
+ * the rows, so there every one counts. */
+static EbbStatus protect_values(const Upkeep *upkeep, const Column *column, const char *using) {
+    Arena *arena = upkeep->sql.arena;
+    const char *name = upkeep->table->name;
+    const bool recomputed = (!upkeep->narrowed || upkeep->entry->edited) &&
+                            !names_have(upkeep->table->key, column->name);
+    const char *rows = recomputed ? query_rows(&upkeep->sql, &upkeep->full, (Reading){0}) : NULL;
+    const char *lost =
+        arena_format(arena, "%s IS NOT NULL AND %s IS NULL", sql_name(arena, column->name), using);
+    int64_t count;
+    TRY(count_stored(upkeep, lost, names_of(arena, rows), &count));
+    if (count) {
+        problems_add(upkeep->batch->problems, shape_output(&upkeep->full, column->name)->place,
+                     "%s keeps %s whose %s cannot be converted to %s. Give the column a type that "
+                     "holds the old values too, or pass --rebuild %s to start from its inputs.",
+                     name, text_count(arena, count, "row"), column->name,
+                     type_name(arena, column->type), name);
+    }
+    return problems_check(upkeep->batch->problems, upkeep->sql.error);
+}
+
 static EbbStatus retype(const Upkeep *upkeep, const Column *stored, const Column *column) {
     Arena *arena = upkeep->sql.arena;
     const Column *known = columns_find(upkeep->table->columns, column->name);
@@ -117,7 +148,8 @@ static EbbStatus retype(const Upkeep *upkeep, const Column *stored, const Column
     if (widens(stored->type, column->type)) {
         using = expr_widen(arena, old, column->type).sql;
     } else if (keeps_values(upkeep)) {
-        using = arena_format(arena, "CAST(%s AS %s)", old.sql, type);
+        using = expr_try_cast(arena, old, column->type);
+        TRY(protect_values(upkeep, column, using));
     }
     upkeep->entry->delta.whole |= !lossless;
     note(upkeep, arena_format(arena, "changed to %s", type_name(arena, column->type)),
@@ -143,16 +175,52 @@ static EbbStatus fit_column(const Upkeep *upkeep, Columns stored, const Column *
     return flag ? convert(upkeep, column, "FALSE") : EBB_OK;
 }
 
+static EbbStatus rename_column(const Upkeep *upkeep, const char *from, const char *to) {
+    Sql sql = upkeep->sql;
+    sql_bind(&sql, "column", sql_name(sql.arena, from));
+    sql_bind(&sql, "new_name", sql_name(sql.arena, to));
+    return sql_run(&sql, SQL_RENAME_COLUMN);
+}
+
+/* The stored column that is mapped no more, and was computed just as the new `output` is. */
+static const char *former_name(const Upkeep *upkeep, Columns stored, const Output *output) {
+    Arena *arena = upkeep->sql.arena;
+    const char *was = state_stored(upkeep->table).text;
+    EACH(column, stored) {
+        if (!shape_output(&upkeep->full, column->name) &&
+            strstr(was, query_item(arena, output->value.sql, column->name))) {
+            return column->name;
+        }
+    }
+    return NULL;
+}
+
+/* A column that only has another name keeps its values, which may be all that is left of a row. */
+static EbbStatus rename_columns(const Upkeep *upkeep) {
+    Columns stored;
+    TRY(sql_describe(&upkeep->sql, "SELECT * FROM {table}", &stored));
+    EACH(output, upkeep->full.outputs) {
+        const char *former =
+            columns_find(stored, output->name) ? NULL : former_name(upkeep, stored, output);
+        if (former) {
+            TRY(rename_column(upkeep, former, output->name));
+            note(upkeep, arena_format(upkeep->sql.arena, "renamed to %s", output->name), former);
+            TRY(sql_describe(&upkeep->sql, "SELECT * FROM {table}", &stored));
+            upkeep->entry->delta.whole = true;
+        }
+    }
+    return EBB_OK;
+}
+
 static EbbStatus alter(const Upkeep *upkeep) {
     const Face *face = &upkeep->full.face;
     Delta *delta = &upkeep->entry->delta;
     Sql sql = upkeep->sql;
     delta->whole |= !name_equal(upkeep->table->flag, face->flag);
     if (flag_renamed(upkeep)) {
-        sql_bind(&sql, "column", sql_name(sql.arena, upkeep->table->flag));
-        sql_bind(&sql, "new_name", sql_name(sql.arena, face->flag));
-        TRY(sql_run(&sql, SQL_RENAME_COLUMN));
+        TRY(rename_column(upkeep, upkeep->table->flag, face->flag));
     }
+    TRY(rename_columns(upkeep));
     Columns stored;
     TRY(sql_describe(&sql, "SELECT * FROM {table}", &stored));
     EACH(column, face->columns) {

@@ -5,7 +5,7 @@ SELECT {new_key#q} AS key FROM ({query}) q
 
 -- name: SQL_RETAINED
 SELECT count(*) FROM {table} t
-WHERE ({flag|t.@||FALSE} OR {live_too})
+WHERE ({sought})
   AND NOT EXISTS (SELECT 1 FROM ({given}) g WHERE g.key IS NOT DISTINCT FROM {old_key#t})
 
 -- name: SQL_ADD_COLUMN

@@ -2,6 +2,8 @@
  * flag, the default row and the face that the dataset shows to those below it. */
 #include "dataset/shape.h"
 
+#include <string.h>
+
 static const Type BOOLEAN = {.kind = TYPE_BOOLEAN};
 
 static void drop_scratch(Shape *shape) {
@@ -17,7 +19,7 @@ static void drop_scratch(Shape *shape) {
 /* A flag stays a flag if it is that of the table whose rows these are. One that is mapped from a
  * table that is merely looked up, or that forms groups, is an ordinary column. */
 static void inherit_flags(Shape *shape) {
-    const Feed *own = shape->feeds.count == 1 ? shape->feeds.items : shape->anchor;
+    const Feed *own = shape_subject(shape);
     if (!own || shape->aggregates) {
         return;
     }
@@ -26,12 +28,12 @@ static void inherit_flags(Shape *shape) {
             !names_have(own->face->flags, output->origin)) {
             continue;
         }
-        if (!shape->face.flag && name_equal(output->origin, own->face->flag)) {
-            shape->face.flag = output->name;
-            LIST_ADD(shape->problems->arena, &shape->face.flags, output->name);
-        } else if (!name_equal(output->origin, own->face->flag)) {
-            LIST_ADD(shape->problems->arena, &shape->face.flags, output->name);
+        const bool primary = name_equal(output->origin, own->face->flag);
+        if (primary && shape->face.flag) {
+            continue; /* a second copy */
         }
+        shape->face.flag = primary ? output->name : shape->face.flag;
+        LIST_ADD(shape->problems->arena, &shape->face.flags, output->name);
     }
 }
 
@@ -59,6 +61,7 @@ static void widen_output(Shape *shape, Output *output, Type type) {
     output->value = expr_widen(shape->problems->arena, output->value, type);
     output->exact = false;
     output->converted = true;
+    output->unchecked = NULL;
     if (names_have(shape->face.key, output->name)) {
         shape->anchor = NULL;
     }
@@ -197,14 +200,21 @@ void shape_align(Shape *full, Shape *incremental) {
     }
 }
 
+/* A comparison holds for any values, but a conversion, a function or a sum may not. */
+static bool may_fail(const Expr *expr, void *context) {
+    (void)context;
+    return expr->kind == EXPR_CAST || expr->kind == EXPR_CALL || expr->kind == EXPR_THIS ||
+           (expr->kind == EXPR_OPERATOR && strchr("+-*/", *expr->text));
+}
+
 bool shape_is_selection(const Shape *shape) {
     const Feed *feed = shape->feeds.items;
     if (shape->feeds.count != 1 || feed->members.count != 1 || shape->aggregates ||
-        shape->reads_clock || shape->default_row.count) {
+        shape->default_row.count || expr_any(shape->query->where, may_fail, NULL)) {
         return false;
     }
     EACH(output, shape->outputs) {
-        if (!output->exact) {
+        if (!output->exact || output->unchecked) {
             return false;
         }
     }

@@ -51,9 +51,10 @@ typedef struct Output {
     const Expr *expr; /* NULL for a column that is simply taken over */
     const Feed *feed; /* with `origin`, the column that it was mapped from, if it is just one */
     const char *origin;
-    bool exact;     /* it has that column's type, and so its values */
-    bool typed;     /* the script declares its type */
-    bool converted; /* that, or another phase, has changed its type */
+    const char *unchecked; /* if its declared type only checks a length, its SQL without that */
+    bool exact;            /* it has that column's type, and so its values */
+    bool typed;            /* the script declares its type */
+    bool converted;        /* that, or another phase, has changed its type */
     bool internal, scratch, grouped;
 } Output;
 
@@ -85,7 +86,11 @@ void shape_align(Shape *full, Shape *incremental);
 Output *shape_output(const Shape *shape, const char *name);
 /* Each row comes from one row of the anchor, and its key holds that row's key. */
 bool shape_follows_anchor(const Shape *shape);
-/* It only picks, renames or filters the columns of one table, and keeps that table's key. */
+/* The feed whose rows these are: the anchor, or else the first that is in every row and is not
+ * merely looked up by its key. NULL if there is none. */
+const Feed *shape_subject(const Shape *shape);
+/* It only picks, renames or filters the columns of one table, and keeps that table's key. No
+ * value can make reading it fail. */
 bool shape_is_selection(const Shape *shape);
 
 /* The steps of shape_build, in order. */

@@ -51,7 +51,7 @@ const Feed *totals_cause(const Upkeep *upkeep) {
     const Feed *cause = query_sole_driver(shape);
     /* Each of its rows must add to the totals by itself, whatever other rows it has. */
     const bool additive = cause && !cause->optional && !cause->distinct;
-    return additive && shape->groups.count == shape->face.key.count ? cause : NULL;
+    return additive && shape->plan->dataset->group_by.count == shape->face.key.count ? cause : NULL;
 }
 
 static void bind_rules(Sql *sql, const Shape *shape) {

@@ -124,8 +124,8 @@ static const char *holds_key_of(const Shape *shape, const Feed *feed) {
             const Output *output = shape_output(shape, *ours);
             if (output->exact && output->feed == feed && name_equal(output->origin, *theirs)) {
                 LIST_ADD(arena, &tests,
-                         arena_format(arena, "%s IS NOT DISTINCT FROM t.%s", output->value.sql,
-                                      sql_name(arena, *ours)));
+                         arena_format(arena, "%s IS NOT DISTINCT FROM t.%s",
+                                      query_key_part(shape, *ours), sql_name(arena, *ours)));
                 break;
             }
         }

@@ -66,6 +66,8 @@ const char *touched_unfiltered(const Upkeep *upkeep);
 
 /* The name of a DELETESOURCE list that holds the row `d`, or NULL, as SQL. */
 const char *lists_naming(const Upkeep *upkeep);
+/* The names of the lists whose deletions the guard weighs, as SQL for IN. */
+const char *lists_weighed(const Upkeep *upkeep);
 bool lists_changed(const Upkeep *upkeep);
 /* Adds queries for the keys of rows that matched a value which has left a list. */
 void lists_add_released(const Upkeep *upkeep, Names *queries);

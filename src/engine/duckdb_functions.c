@@ -113,6 +113,8 @@ static const Spelling functions[] = {
     {"DATE_ADD", "($1 + CAST($2 AS INTEGER))"},
     {"DATE_SUB", "($1 - CAST($2 AS INTEGER))"},
     {"DATE_FORMAT", "strftime($1, #2)"},
+    /* The text #2, and then a number with at least #3 digits. */
+    {"WRITE_NUMBER", "(#2 || printf('%0#3d', $1))"},
     {"DATE_TRUNC", "CAST(date_trunc('#1', $2) AS TIMESTAMP)"},
     {"DAY", "day($1)"},
     {"DAYOFWEEK", "(dayofweek($1) + 1)"},

@@ -263,6 +263,11 @@ Value builtins_call(const Call *call) {
     if (!check_count(call, builtin->parameters) || !convert_arguments(call, builtin->parameters)) {
         return value_null();
     }
+    const char *regex = strncmp(name, "REGEXP_", 7) == 0 ? call->arguments[1].constant : NULL;
+    const char *fault = regex ? regex_fault(regex) : NULL;
+    if (fault) {
+        return call_problem(call, 1, "This regular expression %s.", fault);
+    }
     if (builtin->compile) {
         return builtin->compile(call);
     }

@@ -99,6 +99,12 @@ Value dates_parse(const Call *call); /* TO_DATE, TO_TIMESTAMP and their TRY_ for
 Value dates_trunc(const Call *call); /* TRUNC and DATE_TRUNC */
 Value dates_next_day(const Call *call);
 
+/* regex.c ------------------------------------------------------------------------------------- */
+
+/* What is wrong with a regular expression and what to do, to follow "This regular expression". NULL
+ * if nothing is found. */
+const char *regex_fault(const char *regex);
+
 /* aggregates.c -------------------------------------------------------------------------------- */
 
 Value aggregates_count(const Call *call);

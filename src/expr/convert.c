@@ -131,22 +131,43 @@ static bool always_fits(Value value, Type type) {
     return from.size - from.scale + may_carry <= room;
 }
 
-/* From a number, boolean or time. */
-static const char *cast_typed(Arena *arena, Place place, Value value, Type type) {
+/* The steps from a number, boolean or time towards `type` that cannot fail. */
+static Value approach(Arena *arena, Value value, Type type) {
     if (value.type.kind == TYPE_BOOLEAN && type.kind != TYPE_BOOLEAN) {
         value = value_as(arena, TYPE(INTEGER), value.sql);
     }
     if (type.kind == TYPE_INTEGER && value.type.kind != TYPE_INTEGER) {
         value.sql = SPELL(arena, "DROP_FRACTION", value.sql);
     }
+    return value;
+}
+
+/* A double is rounded as it is written: 1.005 goes up, though its binary value is less. */
+static const char *try_typed(Arena *arena, Value value, Type type) {
+    return value.type.kind == TYPE_DOUBLE && type.kind == TYPE_DECIMAL
+               ? convert_try_read(arena, value_as(arena, TYPE(TEXT), value.sql).sql, type)
+               : SPELL(arena, "TRY_CAST", value.sql, dialect_type(arena, type));
+}
+
+const char *expr_try_cast(Arena *arena, Value value, Type type) {
+    if (type.kind == TYPE_TEXT || type.kind == TYPE_UNKNOWN) {
+        return write_text(arena, value);
+    }
+    if (value.type.kind == TYPE_TEXT) {
+        return convert_try_read(arena, value.sql, type);
+    }
+    return type_is_time(value.type) == type_is_time(type)
+               ? try_typed(arena, approach(arena, value, type), type)
+               : expr_widen(arena, value_null(), type).sql;
+}
+
+static const char *cast_typed(Arena *arena, Place place, Value value, Type type) {
+    value = approach(arena, value, type);
     if (always_fits(value, type)) {
         return value_as(arena, type, value.sql).sql;
     }
-    const char *name = functions_stand_in(value.sql);
-    /* A double is rounded as it is written: 1.005 goes up, though its binary value is less. */
-    const char *attempt = value.type.kind == TYPE_DOUBLE && type.kind == TYPE_DECIMAL
-                              ? convert_try_read(arena, value_as(arena, TYPE(TEXT), name).sql, type)
-                              : SPELL(arena, "TRY_CAST", name, dialect_type(arena, type));
+    const char *attempt =
+        try_typed(arena, value_of(value.type, functions_stand_in(value.sql)), type);
     return convert_or_fail(
         arena, place, value.sql, attempt,
         arena_format(arena, "does not fit %s. Choose a wider type.", type_name(arena, type)));

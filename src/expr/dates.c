@@ -5,8 +5,9 @@
 #include <string.h>
 
 typedef struct Pattern {
-    Text engine; /* in the engine's notation */
-    Text shape;  /* a regular expression for the texts that it reads */
+    Text engine;   /* in the engine's notation */
+    Text shape;    /* a regular expression for the texts that it reads */
+    Names written; /* when writing, SQL for what comes before `engine` */
     bool zoned, short_year;
 } Pattern;
 
@@ -33,10 +34,41 @@ static const char *field_shape(const char *field) {
     return *field == 'E' || *field == 'a' || strncmp(field, "MMM", 3) == 0 ? "[A-Za-z]+" : "\\d+";
 }
 
-static bool add_field(Pattern *pattern, const char *field, bool writing) {
+/* Turns the fields so far into SQL that writes the call's time. */
+static void write_fields(const Call *call, Pattern *pattern) {
+    if (pattern->engine.length) {
+        LIST_ADD(call->arena, &pattern->written,
+                 SPELL(call->arena, "DATE_FORMAT", functions_stand_in(call->arguments[0].sql),
+                       sql_literal(call->arena, text_string(&pattern->engine))));
+        pattern->engine = (Text){.arena = call->arena};
+    }
+}
+
+/* Quarters and weeks, which the engine's patterns lack. */
+static bool write_period(const Call *call, Pattern *pattern, const char *field) {
+    static const char *const periods[][4] = {/* field, function, text before it, digits */
+                                             {"Q", "QUARTER", "''", "1"},
+                                             {"QQ", "QUARTER", "''", "2"},
+                                             {"QQQ", "QUARTER", "'Q'", "1"},
+                                             {"w", "WEEKOFYEAR", "''", "1"},
+                                             {"ww", "WEEKOFYEAR", "''", "2"}};
+    for (size_t i = 0; i < COUNT_OF(periods); i++) {
+        if (strcmp(field, periods[i][0]) == 0) {
+            const char *number =
+                SPELL(call->arena, periods[i][1], functions_stand_in(call->arguments[0].sql));
+            write_fields(call, pattern);
+            LIST_ADD(call->arena, &pattern->written,
+                     SPELL(call->arena, "WRITE_NUMBER", number, periods[i][2], periods[i][3]));
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool add_field(const Call *call, Pattern *pattern, const char *field, bool writing) {
     const char *spelling = functions_date_field(field);
     if (!spelling) {
-        return false;
+        return writing && write_period(call, pattern, field);
     }
     const bool zone = *field == 'X' || *field == 'Z';
     if (zone && writing) {
@@ -70,11 +102,12 @@ static bool read_pattern(const Call *call, bool writing, Pattern *pattern) {
             add_character(pattern, *at);
         } else {
             length = strspn(at, (const char[]){*at, '\0'});
-            if (!add_field(pattern, arena_copy(call->arena, at, length), writing)) {
+            if (!add_field(call, pattern, arena_copy(call->arena, at, length), writing)) {
                 call_problem(call, 1,
-                             "\"%s\" is not a field of a date pattern. Case matters, as in "
+                             "\"%s\" is not a field of a date pattern%s. Case matters, as in "
                              "yyyy-MM-dd HH:mm:ss, and other letters go in single quotes.",
-                             text_excerpt(call->arena, at, length));
+                             text_excerpt(call->arena, at, length),
+                             writing ? "" : " that can be read");
                 return false;
             }
         }
@@ -91,8 +124,10 @@ Value dates_format(const Call *call) {
     if (!read_pattern(call, true, &pattern)) {
         return value_null();
     }
-    return value_of(TYPE(TEXT), SPELL(call->arena, "DATE_FORMAT", call->arguments[0].sql,
-                                      sql_literal(call->arena, text_string(&pattern.engine))));
+    write_fields(call, &pattern);
+    const char *parts = names_join(call->arena, pattern.written, " || ");
+    return value_as(call->arena, TYPE(TEXT),
+                    functions_with(call->arena, call->arguments[0].sql, parts));
 }
 
 static const char *try_pattern(Arena *arena, const char *sql, const Pattern *pattern) {

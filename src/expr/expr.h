@@ -67,6 +67,8 @@ Value expr_resolve_in_table(const ExprScope *scope, const Expr *expr);
 
 /* As CAST and -DATATYPE convert. A value that does not fit fails the statement. */
 Value expr_cast(const ExprScope *scope, Place place, Value value, Type type);
+/* SQL for the same conversion that gives NULL instead, and lets text be of any length. */
+const char *expr_try_cast(Arena *arena, Value value, Type type);
 
 /* The narrowest type that holds every value of both: text, if nothing else does. Two numbers
  * always give a number: a DOUBLE if either is one, else a decimal of at most 38 digits. */

@@ -51,6 +51,15 @@ static void test_text(void **state) {
         {"REGEXP_EXTRACT('none', '(\\\\d+)')", ""},
         {"REGEXP_REPLACE('a1 b2', '(.)(\\\\d)', '$2\\\\$$1')", "1$a 2$b"},
         {"REGEXP_LIKE('abc', 'b')", "true"},
+        {"REGEXP_LIKE('A](x*', '(?i)^(?:a|b)+?[]][[:punct:])]\\\\Qx*\\\\E\\\\(?$')", "true"},
+        {"REGEXP_LIKE('a', '(a')", "problem: ( that is never closed"},
+        {"REGEXP_LIKE('a', 'a)')", "problem: closes nothing"},
+        {"REGEXP_LIKE('a', '[]a')", "problem: [ that is never closed"},
+        {"REGEXP_LIKE('a', '*.csv')", "problem: nothing to repeat"},
+        {"REGEXP_LIKE('a', 'a++')", "problem: nothing to repeat"},
+        {"REGEXP_LIKE('a', 'a\\\\')", "problem: ends in a backslash"},
+        {"REGEXP_EXTRACT('a', '(?<=a)b')", "problem: looks ahead or behind"},
+        {"REGEXP_REPLACE('a', '(a)\\\\1', '')", "problem: backreference"},
     };
     fixture_check(fixture_table(state, "SELECT 1 AS K"), examples, COUNT_OF(examples));
 }
@@ -136,6 +145,9 @@ static void test_patterns(void **state) {
         {"TRY_TO_TIMESTAMP('epoch')", "NULL"},
         {"TO_DATE('30.02.2024', 'dd.MM.yyyy')",
          "failed: \"30.02.2024\" is not a date of the form dd.MM.yyyy"},
+        {"DATE_FORMAT(TS, 'yyyy-QQQ Q/QQ')", "2024-Q3 3/03"},
+        {"DATE_FORMAT(DATE '2026-01-05', \"w 'W'ww\")", "2 W02"},
+        {"TO_DATE('2026-1', 'yyyy-Q')", "problem: that can be read"},
         {"DATE_FORMAT(TS, 'YYYY-MM')", "problem: \"YYYY\" is not a field"},
         {"DATE_FORMAT(TS, \"'yyyy\")", "problem: not closed"},
     };
