@@ -82,9 +82,13 @@ static EbbStatus follow(const Member *parent, Member *child, const Match *link) 
     const ExprTable theirs = in_scope(sql.arena, parent, "p"),
                     ours = in_scope(sql.arena, child, "t");
     int64_t added = 0;
-    sql_bind(&sql, "link", expr_match(&problems, link, &theirs, &ours));
+    sql_bind(&sql, "matched", expr_match(&problems, link, &theirs, &ours));
+    const Names their_sender = names_of(sql.arena, parent->table->sender);
+    sql_bind_names(&sql, "their_sender", their_sender);
+    sql_bind_template(&sql, "link", "{matched} {their_sender|AND p.@ = t.{sender}}");
     sql_bind(&sql, "parents", sql_fill(&parent->sql, "{rows}"));
-    sql_bind_names(&sql, "theirs", name_list_texts(sql.arena, link->theirs));
+    sql_bind_names(&sql, "theirs",
+                   names_union(sql.arena, name_list_texts(sql.arena, link->theirs), their_sender));
     TRY(problems_check(&problems, sql.error));
     TRY(sql_write(&sql, parent == child ? SQL_FOLLOW_OWN : SQL_FOLLOW, &added));
     child->grew |= added > 0;
@@ -121,16 +125,31 @@ static EbbStatus choose_descendants(Family family) {
     return EBB_OK;
 }
 
+static EbbStatus found(const Reading *reading, const Table *table, Plan *plan, Family *family) {
+    const PlanTable *definition = NULL;
+    TRY(reading_definition(reading, table, plan, &definition));
+    *family = (Family){0};
+    add_member(reading, family, table, definition);
+    return family->count ? EBB_OK : FAIL_MEMORY(reading->warehouse.sql.error);
+}
+
+EbbStatus family_below(const Reading *reading, const Table *table, const char *condition,
+                       Family *family) {
+    Plan plan;
+    TRY(found(reading, table, &plan, family));
+    sql_bind(&family->items[0].sql, "condition", condition);
+    add_descendants(reading, &plan, family);
+    EACH(member, *family) {
+        sql_bind(&member->sql, "live", "TRUE");
+    }
+    return choose_descendants(*family);
+}
+
 EbbStatus family_choose(const Reading *reading, const Table *table, Family *family) {
     const Sql *sql = &reading->warehouse.sql;
     Plan plan;
-    const PlanTable *definition = NULL;
-    TRY(reading_definition(reading, table, &plan, &definition));
-    *family = (Family){0};
-    add_member(reading, family, table, definition);
-    if (family->count == 0) {
-        return FAIL_MEMORY(sql->error);
-    }
+    TRY(found(reading, table, &plan, family));
+    const PlanTable *definition = family->items[0].definition;
     TRY(bind_where(reading, &family->items[0]));
     if (!reading->options->with_children) {
         sql_bind_query(&family->items[0].sql, "rows", SQL_ROOT_ROWS);

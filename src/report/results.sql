@@ -12,7 +12,7 @@ ORDER BY CASE action WHEN 'deleted' THEN 1 WHEN 'restored' THEN 2 WHEN 'ignored'
 -- name: SQL_SHOWN
 SELECT table_name AS "table", key,
        action || ': ' || explanation AS outcome,
-       concat_ws(', ', 'system ' || system, cause,
+       concat_ws(', ', 'system ' || nullif(system, 'default'), cause,
                  CASE WHEN effective_at <> (SELECT started_at FROM ebb.runs WHERE run = {run})
                       THEN 'as of ' || CAST(effective_at AS VARCHAR) END) AS evidence
 FROM {results} r

@@ -3,12 +3,12 @@
 
 #include "report/reading.h"
 
-typedef enum Topic { TOPIC_STATE, TOPIC_HISTORY, TOPIC_NOW, TOPIC_RULES } Topic;
+typedef enum Topic { TOPIC_STATE, TOPIC_HISTORY, TOPIC_BELOW, TOPIC_NOW, TOPIC_RULES } Topic;
 
 typedef struct Fact {
     Topic topic;
     const char *sentence;
-    /* History only. An aside follows an event, and has its run but no action. */
+    /* History and below only. An aside follows an event, and has its run but no action. */
     int64_t run;
     const char *at, *user, *action, *reason;
 } Fact;
@@ -19,7 +19,10 @@ typedef struct Event {
     const char *at, *user, *system, *action, *reason;
     const char *effective_at; /* NULL if that is the run's clock */
     const char *cause, *parent_table, *parent_key;
+    const char *subject; /* such as "It was" */
 } Event;
+
+enum { EVENT_COLUMNS = 10 };
 
 typedef LIST(Event) Events;
 
@@ -29,6 +32,7 @@ typedef struct Story {
     const PlanTable *definition; /* NULL if the script no longer has the table */
     Plan plan;
     Sql sql;               /* with the table, {key_text}, and {is_row}: whether `t` has that key */
+    const char *sender;    /* whose row it is, if the table has a SENDER */
     const char *key;       /* as the journal has it */
     const char *typed_key; /* as a shell would take it */
 
@@ -45,9 +49,17 @@ void story_tell(Story *story, Topic topic, const char *format, ...) PRINTF(3, 4)
 /* The latest event that is not an `ignored` one, or NULL. */
 const Event *story_last_change(const Story *story);
 
+/* The event in the first EVENT_COLUMNS of a row. */
+Event story_event(Rows rows, size_t row);
+/* Those that the options ask for. */
+Events story_wanted(const Story *story, Events events);
+void story_tell_event(Story *story, Topic topic, const Event *event);
+
 /* Reads the key's events. */
 EBB_CHECKED EbbStatus story_read_events(Story *story);
 /* Tells those that the options ask for, with what each went with and took along. */
 EBB_CHECKED EbbStatus story_tell_history(Story *story);
+/* Tells the same of the rows under it. */
+EBB_CHECKED EbbStatus story_tell_below(Story *story);
 /* Tells what keeps the row where it is, or out, and what could change that. */
 EBB_CHECKED EbbStatus story_tell_present(Story *story);

@@ -8,6 +8,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { SHORT_LIST = 12 };
+
 int64_t ebb_summary_run(const EbbSummary *summary) {
     return summary->run;
 }
@@ -65,16 +67,41 @@ static size_t wider(size_t width, const char *text) {
     return needed > width ? needed : width;
 }
 
+static bool is_touched(const TableSummary *table) {
+    bool touched = false;
+    for (EbbAction action = 0; action <= EBB_IGNORED; action++) {
+        touched = touched || table->counts[action];
+    }
+    return touched;
+}
+
+/* A long list leaves out the tables that nothing happened to. */
+static bool is_listed(const EbbSummary *summary, const TableSummary *table) {
+    size_t stored = 0;
+    EACH(other, summary->tables) {
+        stored += !(*other)->view;
+    }
+    return !table->view && (stored <= SHORT_LIST || is_touched(table));
+}
+
 static void add_counts(Text *text, const EbbSummary *summary) {
     Arena *arena = text->arena;
     size_t names = strlen("table");
-    size_t widths[ACTION_COUNT] = {0};
+    size_t widths[ACTION_COUNT] = {0}, listed = 0;
+    EACH(table, summary->tables) {
+        listed += is_listed(summary, *table);
+    }
     for (EbbAction action = 0; action <= EBB_IGNORED; action++) {
         widths[action] = strlen(summary_action_name(action));
         EACH(table, summary->tables) {
-            names = (*table)->view ? names : wider(names, label(arena, summary, *table));
+            names =
+                !is_listed(summary, *table) ? names : wider(names, label(arena, summary, *table));
             widths[action] = wider(widths[action], text_number(arena, (*table)->counts[action]));
         }
+    }
+    if (listed == 0) {
+        text_add(text, "\nNo row changes.\n");
+        return;
     }
     text_add(text, "\n  ");
     display_pad(text, "table", names, false);
@@ -83,7 +110,7 @@ static void add_counts(Text *text, const EbbSummary *summary) {
     }
     text_add(text, "\n");
     EACH(table, summary->tables) {
-        if ((*table)->view) {
+        if (!is_listed(summary, *table)) {
             continue;
         }
         text_add(text, "  ");
@@ -125,7 +152,8 @@ static const char *details(Arena *arena, const EbbSummary *summary, const TableS
     }
     add_aside(&text, table->spared, "spared: by a silent system or the stability window");
     add_aside(&text, table->kept_out, "kept out: delivered, but listed or below a deleted parent");
-    add_aside(&text, table->missing, "missing: stored, but not delivered; --replace deletes those");
+    add_aside(&text, table->missing,
+              "missing: stored, but not delivered; --replace would delete them");
     add_aside(&text, table->orphans, "loaded below a parent that was never seen");
     EACH(note, table->notes) {
         text_addf(&text, "  %s\n", display_string(arena, *note));

@@ -7,8 +7,10 @@
 #include "report/why.sql.h"
 #include "report/words.h"
 #include "warehouse/json.h"
+#include "warehouse/users.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct Question {
     const char *table;
@@ -20,6 +22,7 @@ static const struct {
     const char *name, *heading;
 } TOPICS[] = {[TOPIC_STATE] = {"state", NULL},
               [TOPIC_HISTORY] = {"history", "History"},
+              [TOPIC_BELOW] = {"below", "The records under it"},
               [TOPIC_NOW] = {"now", "Now"},
               [TOPIC_RULES] = {"rules", "What could delete it"}};
 
@@ -34,13 +37,14 @@ void story_tell(Story *story, Topic topic, const char *format, ...) {
 
 /* A composite key may also be given as the journal shows it. */
 static Names key_values(Arena *arena, const Question *question, const Table *table) {
+    const size_t width = table_bare_key(table).count;
     Names values = {0};
-    if (question->count == 1 && table->key.count > 1) {
+    if (question->count == 1 && width > 1) {
         json_t *holder = json_pack("{so*}", "key", json_loads(question->key[0], 0, NULL));
         values = json_get_names(arena, holder, "key");
         json_decref(holder);
     }
-    if (values.count != table->key.count) {
+    if (values.count != width) {
         values = (Names){0};
         for (size_t i = 0; i < question->count; i++) {
             LIST_ADD(arena, &values, question->key[i]);
@@ -56,7 +60,7 @@ static EbbStatus bind_key(Story *story, Names values) {
     const Table *table = story->table;
     TRY(table_key_text(sql, table, values.items, values.count, &story->key));
     sql_bind_text(sql, "key_text", story->key);
-    const Columns key = columns_pick(sql->arena, table->columns, table->key);
+    const Columns key = columns_pick(sql->arena, table->columns, table_bare_key(table));
     Text test = {.arena = sql->arena};
     Names typed = {0};
     for (size_t i = 0; i < key.count && i < values.count; i++) {
@@ -66,7 +70,12 @@ static EbbStatus bind_key(Story *story, Names values) {
                   dialect_type(sql->arena, key.items[i].type));
     }
     text_add(&test, sql_fill(sql, "{key#t} = {key_text}"));
-    sql_bind(sql, "is_row", text_string(&test));
+    sql_bind(sql, "has_key", text_string(&test));
+    sql_bind_template(sql, "is_row", "{has_key} AND {sent}");
+    if (story->sender && strcmp(story->sender, DEFAULT_SOURCE) != 0) {
+        LIST_ADD(sql->arena, &typed, "--source");
+        LIST_ADD(sql->arena, &typed, words_for_shell(sql->arena, story->sender));
+    }
     story->typed_key = names_join(sql->arena, typed, " ");
     return EBB_OK;
 }
@@ -110,6 +119,17 @@ static void tell_state(Story *story) {
     }
 }
 
+static EbbStatus tell_other_senders(Story *story) {
+    Arena *arena = story->sql.arena;
+    Rows rows;
+    TRY(sql_rows(&story->sql, SQL_OTHER_SENDERS, &rows));
+    for (size_t i = 0; i < rows.count; i++) {
+        story_tell(story, TOPIC_STATE, "Another source has a row with this key: add --source %s",
+                   words_for_shell(arena, rows_text(rows, i, 0)));
+    }
+    return EBB_OK;
+}
+
 /* A view's rows come and go with its input's. The key carries over unless the view declares its
  * own. */
 static void tell_view(Story *story) {
@@ -132,7 +152,7 @@ static void tell_view(Story *story) {
                            table->key.count == story->table->key.count);
         const char *name = arena_format(arena, "%s.%s", dataset ? "main" : "source", table->name);
         story_tell(story, TOPIC_NOW, "For the story of its row in %s: ebb why %s %s", table->name,
-                   words_for_shell(arena, name), same ? story->typed_key : "KEY");
+                   words_for_shell(arena, name), same && !table->sender ? story->typed_key : "KEY");
     }
     if (query->where) {
         story_tell(story, TOPIC_NOW, "The view shows only the rows that meet its WHERE.");
@@ -144,6 +164,7 @@ static const char *as_prose(const Story *story) {
     Text text = {.arena = arena};
     for (Topic topic = TOPIC_STATE; topic <= TOPIC_RULES; topic++) {
         const char *heading = TOPICS[topic].heading;
+        int64_t run = 0;
         EACH(fact, story->facts) {
             if (fact->topic != topic) {
                 continue;
@@ -152,7 +173,8 @@ static const char *as_prose(const Story *story) {
                 text_addf(&text, "\n%s\n", heading);
                 heading = NULL;
             }
-            if (fact->action) {
+            if (fact->action && (topic != TOPIC_BELOW || fact->run != run)) {
+                run = fact->run;
                 text_addf(&text, "  Run %" PRId64 ", %s, by %s\n", fact->run, fact->at,
                           display_string(arena, fact->user));
             }
@@ -205,13 +227,22 @@ static EbbStatus answer(Reading *reading, const void *request) {
     TRY(warehouse_lookup(&reading->warehouse, question->table, &table));
     Story story = {.reading = reading, .table = table, .sql = reading->warehouse.sql};
     const Names values = key_values(story.sql.arena, question, table);
+    const char *source = reading->options->source;
+    if (source && !table->sender) {
+        return FAIL_USAGE(story.sql.error, "--source needs a table with a SENDER, and %s has none",
+                          table->name);
+    }
+    story.sender = table->sender && !source ? DEFAULT_SOURCE : source;
     reading_bind(&story.sql, table);
+    table_bind_sender(&story.sql, table, story.sender);
     TRY(bind_key(&story, values));
     TRY(reading_definition(reading, table, &story.plan, &story.definition));
     TRY(read_row(&story));
     TRY(story_read_events(&story));
     tell_state(&story);
+    TRY(table->sender && !source ? tell_other_senders(&story) : EBB_OK);
     TRY(story_tell_history(&story));
+    TRY(table->sender && story.definition ? story_tell_below(&story) : EBB_OK);
     if (table->storage == STORAGE_VIEW) {
         tell_view(&story);
     } else {

@@ -12,6 +12,21 @@
 /* Each generation costs a pass over the run's entries, so a very deep tree is told only in part. */
 enum { MOST_GENERATIONS = 12, KEYS_SHOWN = 10 };
 
+Event story_event(Rows rows, size_t row) {
+    const char *const *cell = rows.cells + row * rows.width;
+    return (Event){rows_number(rows, row, 0),
+                   cell[1],
+                   cell[2],
+                   cell[3],
+                   cell[4],
+                   cell[5],
+                   cell[6],
+                   cell[7],
+                   cell[8],
+                   cell[9],
+                   "It was"};
+}
+
 static EbbStatus read_events(const Sql *sql, int64_t first_load, const char *wanted,
                              Events *events) {
     Sql scope = *sql;
@@ -21,10 +36,7 @@ static EbbStatus read_events(const Sql *sql, int64_t first_load, const char *wan
     TRY(sql_rows(&scope, SQL_EVENTS, &rows));
     *events = (Events){0};
     for (size_t i = 0; i < rows.count; i++) {
-        const char *const *cell = rows.cells + i * rows.width;
-        LIST_ADD(sql->arena, events,
-                 (Event){rows_number(rows, i, 0), cell[1], cell[2], cell[3], cell[4], cell[5],
-                         cell[6], cell[7], cell[8], cell[9]});
+        LIST_ADD(sql->arena, events, story_event(rows, i));
     }
     return EBB_OK;
 }
@@ -151,10 +163,10 @@ static bool same_ignored(const Event *a, const Event *b) {
            name_equal(a->reason, b->reason);
 }
 
-static Events wanted_events(const Story *story) {
+Events story_wanted(const Story *story, Events all) {
     const EbbOptions *options = story->reading->options;
     Events events = {0};
-    EACH(event, story->events) {
+    EACH(event, all) {
         if (is_wanted(options, event)) {
             LIST_ADD(story->sql.arena, &events, *event);
         }
@@ -166,11 +178,15 @@ static Events wanted_events(const Story *story) {
     return events;
 }
 
-static EbbStatus tell_event(Story *story, const Event *event, Rows with_children) {
+void story_tell_event(Story *story, Topic topic, const Event *event) {
     Arena *arena = story->sql.arena;
     LIST_ADD(arena, &story->facts,
-             (Fact){TOPIC_HISTORY, arena_format(arena, "It was %s.", describe(arena, event)),
+             (Fact){topic, arena_format(arena, "%s %s.", event->subject, describe(arena, event)),
                     event->run, event->at, event->user, event->action, event->reason});
+}
+
+static EbbStatus tell_event(Story *story, const Event *event, Rows with_children) {
+    story_tell_event(story, TOPIC_HISTORY, event);
     TRY(tell_ancestors(story, event));
     for (size_t i = 0; i < with_children.count; i++) {
         const char *action = rows_text(with_children, i, 1);
@@ -189,7 +205,7 @@ EbbStatus story_tell_history(Story *story) {
     if (story->table->kind == TABLE_SOURCE) {
         TRY(sql_rows(&story->sql, SQL_RUNS_WITH_CHILDREN, &with_children));
     }
-    const Events events = wanted_events(story);
+    const Events events = story_wanted(story, story->events);
     for (size_t i = 0, next = 0; i < events.count; i = next) {
         const Event *event = &events.items[i];
         TRY(tell_event(story, event, with_children));

@@ -2,11 +2,12 @@
 -- would turn every key of the table into text.
 
 -- name: SQL_EVENTS
-SELECT e.run, CAST(date_trunc('second', r.started_at) AS VARCHAR), r.user_name, e.system, e.action,
+SELECT e.run, CAST(date_trunc('second', r.started_at) AS VARCHAR), r.user_name,
+       {sender|NULL||e.system}, e.action,
        e.reason, CAST(nullif(e.effective_at, r.started_at) AS VARCHAR),
        e.cause || coalesce(' line ' || CAST(e.line AS VARCHAR), ''), e.parent_table, e.parent_key
 FROM (SELECT run, system, action, reason, effective_at, cause, line, parent_table, parent_key
-      FROM ebb.entries WHERE table_id = {table_id} AND key = {key_text} AND {wanted}
+      FROM ebb.entries WHERE table_id = {table_id} AND key = {key_text} {of_sender} AND {wanted}
       UNION ALL
       SELECT {first_load}, NULL, 'inserted', NULL, NULL, 'first load', NULL, NULL, NULL) e
 JOIN ebb.runs r ON r.run = e.run
@@ -21,7 +22,7 @@ WHERE e.run = {run} AND e.action = {action} AND e.reason = 'cascade'
 -- name: SQL_RUNS_WITH_CHILDREN
 SELECT DISTINCT run, action FROM ebb.entries
 WHERE parent_table = {table_name} AND parent_key = {key_text} AND reason = 'cascade'
-  AND action IN ('deleted', 'restored')
+  AND action IN ('deleted', 'restored') {of_sender}
 ORDER BY run
 
 -- name: SQL_COMPANIONS

@@ -63,8 +63,11 @@ static EbbStatus tell_directive(Story *story) {
     } else if (deleted && story->state != ROW_LIVE) {
         story_tell(story, TOPIC_NOW,
                    "Its deletion as of %s is remembered. A delivery brings it in only with a later "
-                   "last-update value.",
-                   deleted);
+                   "last-update value%s.",
+                   deleted,
+                   story->definition && story->definition->import->as_of
+                       ? ", or if it was itself made later"
+                       : "");
     }
     return EBB_OK;
 }

@@ -1,10 +1,10 @@
 -- name: SQL_VERDICTS
 SELECT run, verdict, reason, evidence, cause FROM ebb.verdicts
-WHERE table_id = {table_id} AND key = {key_text} ORDER BY run, verdict
+WHERE table_id = {table_id} AND key = {key_text} {of_sender} ORDER BY run, verdict
 
 -- name: SQL_DIRECTIVE
 SELECT deleted_as_of, CAST(date_trunc('second', restored_at) AS VARCHAR) FROM ebb.directives
-WHERE table_id = {table_id} AND key = {key_text}
+WHERE table_id = {table_id} AND key = {key_text} {of_sender}
 
 -- name: SQL_OTHER_HOLDERS
 SELECT _ebb_system FROM {shadow} t WHERE {is_row} ORDER BY 1
@@ -12,6 +12,7 @@ SELECT _ebb_system FROM {shadow} t WHERE {is_row} ORDER BY 1
 -- The script's latest load that was applied, and those held since. A restore reads no delivery.
 
 -- name: SQL_RECENT_RUNS
-r.script = {owner} AND r.command <> 'restore'
+r.script = {owner} AND r.command <> 'restore' {sender|AND r.source = {sender_name}}
 AND r.run >= (SELECT max(run) FROM ebb.runs
-              WHERE script = {owner} AND command <> 'restore' AND status = 'applied')
+              WHERE script = {owner} AND command <> 'restore' AND status = 'applied'
+                    {sender|AND source = {sender_name}})

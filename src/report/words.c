@@ -24,11 +24,11 @@ static const Wording WORDINGS[] = {
     {"restored", "cascade", "below a restored parent"},
     {"ignored", "unmatched", "marked as deleted, but not in the table"},
     {"ignored", "outdated", "older than what the warehouse already knows"},
-    {"ignored", "denied", "marked as deleted by a user without that right"},
+    {"ignored", "denied", "not allowed to this user"},
     {"ignored", "protected", "protected from deletion"},
-    {"ignored", "superseded", "superseded by a later record"},
+    {"ignored", "superseded", "marked as deleted, but updated by the same record"},
     {"ignored", "duplicate", "delivered more than once"},
-    {"ignored", "invalid", "not valid"},
+    {"ignored", "invalid", "not valid, and skipped"},
     {"ignored", "erased", "erased earlier, and kept out for good"},
 };
 
