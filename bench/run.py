@@ -17,6 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from formats import format_scenarios
+from hmis import hmis_scenarios
 from scenarios import Contender, Scenario, all_scenarios
 
 EBB = Path(os.environ.get("EBB") or Path(__file__).resolve().parent.parent / "build" / "ebb").resolve()
@@ -63,18 +64,21 @@ class Bench:
     def make_files(self) -> None:
         for name, recipe in self.scenario.files.items():
             path = self.folder / name
-            if not self.is_current(name, recipe):
+            if not self.is_current(name, str(recipe)):
                 say(f"  making {name}")
                 self.stamp(name).unlink(missing_ok=True)
                 path.parent.mkdir(parents=True, exist_ok=True)
-                if {".csv", ".jsonl", ".parquet"} & set(path.suffixes):
+                if callable(recipe):
+                    recipe(path)
+                elif {".csv", ".jsonl", ".parquet"} & set(path.suffixes):
                     self.query(":memory:", f"COPY ({recipe}) TO '{name}'")
                 else:
                     path.write_text(recipe)
-                self.stamp(name).write_text(recipe)
-            with path.open("rb") as file:
-                while file.read(1 << 20):
-                    pass
+                self.stamp(name).write_text(str(recipe))
+            for part in path.iterdir() if path.is_dir() else [path]:
+                with part.open("rb") as file:
+                    while file.read(1 << 20):
+                        pass
 
     def execute(self, contender: Contender, step: str) -> Timing:
         if contender is self.scenario.ebb:
@@ -95,7 +99,7 @@ class Bench:
 
     def saved(self, contender: Contender, steps: tuple[str, ...]) -> tuple[str, str]:
         """The name under which the warehouse is kept after `steps`, and what it depends on."""
-        inputs = [recipe for name, recipe in self.scenario.files.items() if "day1/" in name or name.endswith(".hrf")]
+        inputs = [str(recipe) for name, recipe in self.scenario.files.items() if "day1/" in name or name.endswith(".hrf")]
         return f"{digest(*steps)}.duckdb", digest(*inputs, self.ebb_version if contender is self.scenario.ebb else "")
 
     def save(self, contender: Contender, steps: tuple[str, ...]) -> None:
@@ -166,7 +170,7 @@ def main() -> int:
     parser.add_argument("--list", action="store_true", help="name the scenarios")
     args = parser.parse_args()
 
-    chosen = [scenario for scenario in [*all_scenarios(args.rows), *format_scenarios(args.rows)]
+    chosen = [scenario for scenario in [*all_scenarios(args.rows), *format_scenarios(args.rows), *hmis_scenarios(args.rows, str(EBB))]
               if not args.filters or any(text in scenario.name for text in args.filters)]
     if not chosen or args.rows < 1000:
         parser.error("name a scenario from --list, and at least 1,000 rows")

@@ -1,5 +1,7 @@
 """What is measured. A Scenario names its input files, ebb's command and the peers' SQL."""
 from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Callable
 
 from tables import (ACCOUNTS, CITY, FREE_JOIN_SIDES, ID, KEEP_JOIN_SIDES, NARROW, STATUS, TEXT, WIDE, Column, Table,
                     day, draw, first_day, money, second_day, word)
@@ -18,7 +20,8 @@ class Contender:
 class Scenario:
     name: str
     rows: int
-    files: dict[str, str]  # a data file and the query that fills it, or a script and its text
+    # A data file and the query that fills it, a script and its text, or any path and what writes it.
+    files: dict[str, str | Callable[[Path], None]]
     ebb: Contender
     peers: list[Contender] = field(default_factory=list)
     goal: str = ""
