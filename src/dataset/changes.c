@@ -148,16 +148,34 @@ static EbbStatus write_changes(const Upkeep *upkeep, Sql sql, Tally tally) {
     return journal_write(&sql, upkeep->table, SQL_ENTRIES);
 }
 
-static EbbStatus hand_down(const Upkeep *upkeep, Sql sql, int64_t rows) {
+static bool hands_down(const Upkeep *upkeep) {
+    return upkeep->entry->delta.needed && !upkeep->entry->delta.whole;
+}
+
+/* Three select lists that take old values into the changes, through them, and out again. */
+static void bind_old_values(const Upkeep *upkeep, Sql *sql) {
+    Arena *arena = sql->arena;
+    const Face *face = &upkeep->full.face;
+    const Names wanted = names_without(arena, query_carried(arena, face), face->key);
+    Text values = {.arena = arena}, names = {.arena = arena}, columns = {.arena = arena};
+    for (size_t i = 0; hands_down(upkeep) && i < wanted.count; i++) {
+        const char *column = sql_name(arena, wanted.items[i]);
+        text_addf(&values, ", s.%s AS _ebb_old%zu", column, i);
+        text_addf(&names, ", _ebb_old%zu", i);
+        text_addf(&columns, ", _ebb_old%zu AS %s", i, column);
+    }
+    sql_bind(sql, "old_values", text_string(&values));
+    sql_bind(sql, "old_names", text_string(&names));
+    sql_bind(sql, "old_columns", text_string(&columns));
+}
+
+static void hand_down(const Upkeep *upkeep, const Sql *sql, int64_t rows) {
     Delta *delta = &upkeep->entry->delta;
     delta->rows = rows;
-    if (delta->needed && !delta->whole) {
-        sql_bind_names(&sql, "carried", query_carried(sql.arena, &upkeep->full.face));
-        TRY(sql_keep(&sql, "before", SQL_BEFORE, NULL));
-        delta->before = sql_fill(&sql, "{before}");
-        delta->after = sql_fill(&sql, SQL_AFTER);
+    if (rows && hands_down(upkeep)) {
+        delta->before = sql_fill(sql, SQL_BEFORE);
+        delta->after = sql_fill(sql, SQL_AFTER);
     }
-    return EBB_OK;
 }
 
 EbbStatus changes_apply(Upkeep *upkeep, Comparison comparison) {
@@ -165,7 +183,6 @@ EbbStatus changes_apply(Upkeep *upkeep, Comparison comparison) {
     Sql sql = upkeep->sql;
     sql_bind(&sql, "fresh", comparison.fresh);
     sql_bind(&sql, "stored", comparison.stored);
-    sql_bind(&sql, "old", comparison.old ? comparison.old : comparison.stored);
     if (!face->key.count) {
         return apply_keyless(upkeep, sql);
     }
@@ -178,18 +195,15 @@ EbbStatus changes_apply(Upkeep *upkeep, Comparison comparison) {
     sql_bind_template(&sql, "lost", SQL_IS_LOST);
     sql_bind_bool(&sql, "soft", face->plan->flag != NULL);
     sql_bind_bool(&sql, "purge", comparison.purge);
-    Tally tally = {0};
+    bind_old_values(upkeep, &sql);
     int64_t count;
     TRY(sql_keep(&sql, "changes", SQL_CHANGES, &count));
-    if (count && upkeep->view) {
-        return hand_down(upkeep, sql, count);
-    }
-    if (count) {
-        TRY(count_changes(upkeep, &sql, &tally));
-    }
-    if (!tally.changed) {
+    if (!count || upkeep->view) {
+        hand_down(upkeep, &sql, count);
         return EBB_OK;
     }
-    TRY(hand_down(upkeep, sql, tally.changed));
-    return write_changes(upkeep, sql, tally);
+    Tally tally = {0};
+    TRY(count_changes(upkeep, &sql, &tally));
+    hand_down(upkeep, &sql, tally.changed);
+    return tally.changed ? write_changes(upkeep, sql, tally) : EBB_OK;
 }

@@ -3,11 +3,12 @@ SELECT count(*), {key|CAST(t.@ AS VARCHAR)} FROM {rows} t GROUP BY {key|t.@}
 HAVING count(*) > 1 OR {missing} ORDER BY {key|t.@} LIMIT 1
 
 -- One row for each key whose fate is worth recording, with the values that it is to have. _ebb_was
--- and _ebb_stays tell whether the table has it before and after.
+-- and _ebb_stays tell whether the table has it before and after. {old_values} keeps what the
+-- datasets below want of its old version.
 
 -- name: SQL_CHANGES
 WITH paired AS (
-    SELECT {columns|CASE WHEN f._ebb_here THEN f.@ ELSE s.@ END AS @}, s._ebb_first,
+    SELECT {columns|CASE WHEN f._ebb_here THEN f.@ ELSE s.@ END AS @}, s._ebb_first{old_values},
            f._ebb_here IS NOT NULL AS _ebb_given, s._ebb_here IS NOT NULL AS _ebb_was,
            COALESCE({flag|s.@||FALSE}, FALSE) AS _ebb_was_dead,
            COALESCE({flag|f.@||FALSE}, FALSE) AS _ebb_given_dead,
@@ -27,7 +28,7 @@ named AS (
                    WHEN _ebb_differs THEN 'updated' END AS _ebb_action
     FROM judged)
 SELECT {key}{values|, @| }{flag|, _ebb_dead AS @}, _ebb_first, _ebb_was, _ebb_was_dead, _ebb_stays,
-       _ebb_list, _ebb_action,
+       _ebb_list, _ebb_action{old_names},
        CASE WHEN _ebb_action = 'restored' THEN 'returned'
             WHEN _ebb_action <> 'deleted' THEN NULL
             WHEN _ebb_list IS NULL THEN 'propagated' ELSE 'listed' END AS _ebb_reason
@@ -43,8 +44,7 @@ FROM {changes} GROUP BY _ebb_action, _ebb_reason ORDER BY _ebb_action, _ebb_reas
 SELECT {key#c} FROM {changes} c WHERE _ebb_action = 'deleted' ORDER BY {key|c.@} LIMIT 5
 
 -- name: SQL_BEFORE
-SELECT {carried|s.@}, c._ebb_action = 'deleted' AS _ebb_gone
-FROM {old} s JOIN {changes} c ON {key~c,s}
+(SELECT {key}{old_columns}, _ebb_action = 'deleted' AS _ebb_gone FROM {changes} WHERE _ebb_was)
 
 -- name: SQL_AFTER
 (SELECT {columns}, _ebb_action = 'deleted' AS _ebb_gone FROM {changes} WHERE _ebb_stays)

@@ -56,17 +56,12 @@ static Sql with_same_key(const Upkeep *upkeep) {
     return sql;
 }
 
-static EbbStatus keep(const Upkeep *upkeep, const char *label, const char **rows) {
-    Sql sql = upkeep->sql;
-    sql_bind(&sql, "rows", *rows);
-    TRY(sql_keep(&sql, label, "SELECT * FROM {rows} r", NULL));
-    *rows = sql_fill(&sql, arena_format(sql.arena, "{%s}", label));
-    return EBB_OK;
-}
-
 static EbbStatus compare(Upkeep *upkeep, Comparison comparison) {
     if (!upkeep->shape->key_proven && upkeep->shape->face.key.count) {
-        TRY(keep(upkeep, "fresh", &comparison.fresh));
+        Sql sql = upkeep->sql;
+        sql_bind(&sql, "rows", comparison.fresh);
+        TRY(sql_keep(&sql, "fresh", "SELECT * FROM {rows} r", NULL));
+        comparison.fresh = sql_fill(&sql, "{fresh}");
         TRY(changes_check_key(upkeep, comparison.fresh));
     }
     return upkeep->view && !upkeep->entry->delta.needed ? EBB_OK
@@ -100,16 +95,11 @@ static const Feed *replayable(const Upkeep *upkeep) {
 }
 
 static EbbStatus maintain_replayed(Upkeep *upkeep, const Feed *cause) {
-    Comparison comparison = {
-        .fresh = rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_AFTER, NULL}),
-        .old = rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_BEFORE, NULL})};
-    if (cause != upkeep->shape->anchor && upkeep->shape->feeds.count > 1 &&
-        upkeep->entry->delta.needed) {
-        TRY(keep(upkeep, "old", &comparison.old));
-    }
     Sql sql = with_same_key(upkeep);
-    sql_bind(&sql, "rows", comparison.old);
-    comparison.stored = sql_fill(&sql, upkeep->view ? SQL_UNSTORED : SQL_REPLAYED);
+    sql_bind(&sql, "rows", rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_BEFORE, NULL}));
+    const Comparison comparison = {
+        .fresh = rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_AFTER, NULL}),
+        .stored = sql_fill(&sql, upkeep->view ? SQL_UNSTORED : SQL_REPLAYED)};
     return compare(upkeep, comparison);
 }
 
@@ -148,9 +138,6 @@ static EbbStatus maintain_touched(Upkeep *upkeep) {
     sql_bind_template(&sql, "others", "UNION SELECT * FROM {touched}");
     sql_bind_template(&sql, "keys", listing ? SQL_LISTED_KEYS : "{touched}");
     comparison.stored = sql_fill(&sql, SQL_STORED);
-    if (upkeep->entry->delta.needed) {
-        TRY(keep(upkeep, "stored", &comparison.stored));
-    }
     return compare(upkeep, comparison);
 }
 

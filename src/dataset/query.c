@@ -229,26 +229,11 @@ const char *query_is_default(const Shape *shape, const char *alias) {
     return arena_format(arena, "(%s)", names_join(arena, tests, " AND "));
 }
 
-/* That a row has come through every join and WHERE. */
-static const char *is_wanted(const Shape *shape) {
-    Arena *arena = shape->problems->arena;
-    Names feeds = {0};
-    EACH(feed, shape->feeds) {
-        LIST_ADD(arena, &feeds, arena_format(arena, "%s._ebb_here", feed->alias));
-    }
-    return arena_format(arena, "(%s) AND %s", names_join(arena, feeds, " OR "), shape->where);
-}
-
-/* The engine may join the keys first, so a computed one is kept from rows on which it may fail. */
 static const char *joined_limit(const Shape *shape, const char *keys) {
     Arena *arena = shape->problems->arena;
     Names tests = {0};
     EACH(part, shape->face.key) {
-        const char *value = query_key_part(shape, *part);
-        if (!shape_output(shape, *part)->exact) {
-            value = arena_format(arena, "CASE WHEN %s THEN %s END", is_wanted(shape), value);
-        }
-        LIST_ADD(arena, &tests, same_key(arena, value, *part, true));
+        LIST_ADD(arena, &tests, same_key(arena, query_key_part(shape, *part), *part, true));
     }
     return arena_format(arena, "\nJOIN %s k ON %s", keys, names_join(arena, tests, " AND "));
 }

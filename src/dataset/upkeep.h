@@ -31,8 +31,7 @@ typedef struct State {
  * are relations with the dataset's columns; `stored` has _ebb_first too. */
 typedef struct Comparison {
     const char *fresh, *stored;
-    const char *old; /* if set, a cheaper way to read `stored` without _ebb_first */
-    bool purge;      /* rows that the query no longer gives are removed, even from a soft dataset */
+    bool purge; /* rows that the query no longer gives are removed, even from a soft dataset */
 } Comparison;
 
 /* storage.c and reshape.c: the objects in the warehouse ------------------------------------------
