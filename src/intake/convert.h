@@ -35,6 +35,9 @@ EBB_CHECKED EbbStatus sheet_end_row(Sheet *sheet);
 /* Any piece of text that is CSV already. */
 EBB_CHECKED EbbStatus sheet_add_csv(Sheet *sheet, const char *bytes, size_t length);
 
+/* Writes a cell in at most 2 * length + 2 bytes, and gives its end. */
+char *sheet_put_text(char *out, const char *bytes, size_t length);
+
 /* Frees the sheet. If `status`, the converter's, is EBB_OK, makes `input` the sheet's rows and
  * reads their layout. `input` is the file that they came from; with none, it has only `path` set.
  */

@@ -1,38 +1,60 @@
-/* An engine of its own decodes the file and spells its values, and they are copied to the sheet. */
+/* An engine of its own decodes the file, and its threads spell the rows for the sheet. */
 #include "intake/parquet.h"
 
-#include "engine/stream.h"
+#include "base/path.h"
+#include "intake/spell.h"
 
-static EbbStatus copy_rows(Stream *stream, Sheet *sheet, EbbError *error) {
-    const Columns columns = stream_columns(stream);
-    const Cell *cell = NULL;
+#include <string.h>
+
+/* The engine knows the file only as `alias`. */
+static EbbStatus fail_parquet(const Conversion *conversion, const char *alias, EbbError *error) {
+    Arena *arena = conversion->arena;
+    const char *cause = arena_string(arena, error->message);
+    const char *found = strstr(cause, alias);
+    if (found) {
+        cause = arena_format(arena, "%.*s%s%s", (int)(found - cause), cause,
+                             path_base(conversion->path), found + strlen(alias));
+    }
+    return FAIL(error,
+                "%s cannot be read as Parquet (%s). It may be cut off or damaged; deliver it "
+                "again, whole.",
+                conversion->path, cause);
+}
+
+static EbbStatus copy_rows(const Conversion *conversion, Engine *engine, Stream **stream,
+                           Sheet *sheet, EbbError *error) {
+    Arena *arena = conversion->arena;
+    const char *alias = arena_format(arena, "/dev/fd/%d", conversion->descriptor);
+    const char *query = arena_format(arena, "FROM read_parquet('%s')", alias);
+    const char *activity = arena_format(arena, "Reading %s", path_base(conversion->path));
+    Columns columns;
+    if (fold_open(engine, arena, query, spell_rows, &columns, stream, error) != EBB_OK) {
+        return fail_parquet(conversion, alias, error);
+    }
+    sheet->names = columns_names(arena, columns);
+    const Cell *cells = NULL;
     for (size_t count = 1; count > 0;) {
-        TRY(stream_next(stream, &cell, &count, error));
-        for (size_t row = 0; row < count; row++) {
-            EACH(column, columns) {
-                (column->type.kind == TYPE_DOUBLE ? sheet_number : sheet_cell)(sheet, cell->bytes,
-                                                                               cell->length);
-                cell++;
-            }
-            TRY(sheet_end_row(sheet));
+        if (stream_next(*stream, &cells, &count, error) != EBB_OK) {
+            return fail_parquet(conversion, alias, error);
         }
+        for (size_t i = 0; i < count; i++) {
+            if (cells[i].length) {
+                TRY(sheet_add_csv(sheet, cells[i].bytes, cells[i].length));
+            }
+        }
+        TRY(options_progress(conversion->options, activity, -1, error));
     }
     return EBB_OK;
 }
 
 EbbStatus parquet_convert(const Conversion *conversion, Sheet *sheet, EbbError *error) {
+    /* The engine reports no progress, so that none of its failures is an interruption. */
+    EbbOptions quiet = *conversion->options;
+    quiet.progress = NULL;
     Engine *engine = NULL;
     Stream *stream = NULL;
-    Arena *arena = conversion->arena;
-    TRY(engine_open(conversion->options, ENGINE_SCRATCH, &engine, error));
-    EbbStatus status =
-        stream_open(engine, arena,
-                    arena_format(arena, "FROM read_parquet('/dev/fd/%d')", conversion->descriptor),
-                    &stream, error);
-    if (status == EBB_OK) {
-        sheet->names = columns_names(arena, stream_columns(stream));
-        status = copy_rows(stream, sheet, error);
-    }
+    TRY(engine_open(&quiet, ENGINE_SCRATCH, &engine, error));
+    const EbbStatus status = copy_rows(conversion, engine, &stream, sheet, error);
     stream_close(stream);
     engine_close(engine);
     return status;

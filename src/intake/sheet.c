@@ -27,20 +27,24 @@ static char *put_quoted(char *out, const char *bytes, size_t length) {
     return out;
 }
 
-void sheet_cell(Sheet *sheet, const char *bytes, size_t length) {
+char *sheet_put_text(char *out, const char *bytes, size_t length) {
     static const bool special[256] = {['"'] = true, [','] = true, ['\n'] = true, ['\r'] = true};
+    bool quote = false;
+    for (size_t i = 0; i < length; i++) {
+        const char byte = bytes[i];
+        out[i] = byte;
+        quote |= special[(unsigned char)byte];
+    }
+    return quote ? put_quoted(out, bytes, length) : out + length;
+}
+
+void sheet_cell(Sheet *sheet, const char *bytes, size_t length) {
     char *out = make_room(sheet, 2 * length + 3);
     if (!out) {
         return;
     }
     *out = ',';
-    out += sheet->in_row;
-    bool quote = false;
-    for (size_t i = 0; i < length; i++) {
-        out[i] = bytes[i];
-        quote |= special[(unsigned char)bytes[i]];
-    }
-    out = quote ? put_quoted(out, bytes, length) : out + length;
+    out = sheet_put_text(out + sheet->in_row, bytes, length);
     sheet->used = (size_t)(out - (char *)sheet->buffer.bytes);
     sheet->in_row = true;
 }
