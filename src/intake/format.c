@@ -4,7 +4,6 @@
 
 #include "base/path.h"
 #include "intake/parquet.h"
-#include "intake/unpack.h"
 
 #include <string.h>
 #include <strings.h>
@@ -96,14 +95,19 @@ static EbbStatus run_converter(const Opening *opening, Converter convert, const 
 }
 
 EbbStatus format_open(const Opening *opening, const char *path, InputFile *input, Layout *layout,
-                      EbbError *error) {
+                      Unpacking **unpacking, EbbError *error) {
     Delivery *delivery = opening->delivery;
     Arena *arena = opening->arena;
     const FileFormat *format = NULL;
     TRY(tree_open(&delivery->tree, arena, path, opening->spool, input, error));
-    TRY(unpack_input(delivery->options, arena, opening->spool, input, error));
+    TRY(unpack_begin(delivery->options, arena, opening->spool, input, LONGEST_HEAD + 1, unpacking,
+                     error));
     TRY(choose_format(input, &format, error));
-    if (format->text) {
+    const bool recoded = format->text && recode_is_needed(opening->source->encoding);
+    if (recoded || format->convert) {
+        TRY(unpack_rest(*unpacking, error));
+    }
+    if (recoded) {
         TRY(recode_input(arena, opening->source->encoding, opening->spool, input, error));
     }
     *layout = (Layout){.kind = format->kind,

@@ -3,6 +3,7 @@
 
 #include "intake/convert.h"
 #include "intake/find.h"
+#include "intake/unpack.h"
 
 /* The length of the name without its endings for format and packing, if they are known; else 0. */
 size_t format_stem_length(const char *name);
@@ -16,6 +17,7 @@ typedef struct Opening {
     Spool *spool;
 } Opening;
 
-/* The names in the layout are as the file has them. */
+/* The names in the layout are as the file has them. A large file may be left for `unpacking` to
+ * finish, while `input` stays where it is. Close that even if this fails. */
 EBB_CHECKED EbbStatus format_open(const Opening *opening, const char *path, InputFile *input,
-                                  Layout *layout, EbbError *error);
+                                  Layout *layout, Unpacking **unpacking, EbbError *error);

@@ -30,12 +30,13 @@ const char *input_checksum(Arena *arena, const Fingerprint *blocks, size_t count
     return arena_format(arena, "%016" PRIx64 "%016" PRIx64, sum.high, sum.low);
 }
 
+/* A writer can put the time of modification back, but not that of the last change of status. */
 static bool is_unchanged(const InputFile *input, int descriptor) {
     const struct stat *seen = &input->seen;
     struct stat now;
     return fstat(descriptor, &now) == 0 && now.st_ino == seen->st_ino &&
-           now.st_size == seen->st_size && now.st_mtim.tv_sec == seen->st_mtim.tv_sec &&
-           now.st_mtim.tv_nsec == seen->st_mtim.tv_nsec;
+           now.st_size == seen->st_size && now.st_ctim.tv_sec == seen->st_ctim.tv_sec &&
+           now.st_ctim.tv_nsec == seen->st_ctim.tv_nsec;
 }
 
 EbbStatus input_acquire(const InputFile *input, InputHandle *handle, EbbError *error) {

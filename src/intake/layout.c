@@ -10,13 +10,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum {
-    FIRST_LOOK = 1 << 15,
-    LONGEST_HEAD = 1 << 22,
-    MOST_TITLES = 20,
-    SAMPLE_LINES = 60,
-    ENOUGH_LINES = 4
-};
+enum { FIRST_LOOK = 1 << 15, MOST_TITLES = 20, SAMPLE_LINES = 60, ENOUGH_LINES = 4 };
 
 typedef struct Head {
     Buffer buffer;

@@ -4,6 +4,9 @@
 #include "intake/input.h"
 #include "intake/split.h"
 
+/* No more of a file than this is read for its layout. */
+enum { LONGEST_HEAD = 1 << 22 };
+
 typedef enum LayoutKind {
     LAYOUT_CSV,
     LAYOUT_JSON_LINES,

@@ -61,11 +61,12 @@ static EbbStatus recode_all(Recoding *recoding, const InputFile *input, EbbError
     return convert(recoding, NULL, &recoding->held_length, error);
 }
 
+bool recode_is_needed(const char *encoding) {
+    return encoding && !name_equal(encoding, "utf-8") && !name_equal(encoding, "utf8");
+}
+
 EbbStatus recode_input(Arena *arena, const char *encoding, Spool *spool, InputFile *input,
                        EbbError *error) {
-    if (!encoding || name_equal(encoding, "utf-8") || name_equal(encoding, "utf8")) {
-        return EBB_OK;
-    }
     /* A suffix such as //IGNORE would have iconv drop what it cannot read. */
     iconv_t converter = strchr(encoding, '/') ? NULL : iconv_open("UTF-8", encoding);
     if (!converter || (intptr_t)converter == -1) {

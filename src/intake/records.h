@@ -7,6 +7,7 @@
 #include "intake/layout.h"
 #include "intake/memory.h"
 #include "intake/snapshot.h"
+#include "intake/unpack.h"
 
 #include <stdatomic.h>
 
@@ -34,6 +35,7 @@ struct Part {
     Layout layout; /* with the names of columns; "" for a field that is none */
     size_t feed;
     Stretch segments;
+    LIST(Segment) early; /* its first segments, if they were scanned while it was unpacked */
     uint64_t seed;       /* of its records' fingerprints */
     ptrdiff_t *field_of; /* for each of the snapshot's names, its field here, or -1 */
     size_t least_fields; /* that a record may have */
@@ -93,6 +95,9 @@ struct Snapshot {
     Index *index; /* NULL until it is needed */
 };
 
+/* Finishes unpacking the part, and meanwhile scans most of it into `early`. */
+EBB_CHECKED EbbStatus scan_early(Snapshot *snapshot, Part *part, Unpacking *unpacking,
+                                 EbbError *error);
 /* Fills in the segments, of which `part`, `begin` and `end` are set. */
 EBB_CHECKED EbbStatus scan_segments(Snapshot *snapshot, EbbError *error);
 

@@ -275,7 +275,7 @@ static EbbStatus walk_segment(Snapshot *snapshot, Walk *walk, EbbError *error) {
     Segment *segment = walk->segment;
     const size_t end = (size_t)(segment->end - walk->origin);
     TRY(load_until(walk, end + STEP_BYTES + 1, error));
-    if (walk->guessing) {
+    if (walk->guessing && !segment->part->input.checksum) {
         const size_t begin = (size_t)(segment->begin - walk->origin);
         snapshot->block_hashes[segment - snapshot->segments] =
             input_hash_block((const char *)walk->scratch->text.bytes + begin, end - begin);
@@ -310,17 +310,77 @@ static EbbStatus scan_from(Snapshot *snapshot, Walk walk, int64_t from, EbbError
 
 typedef struct Scan {
     Snapshot *snapshot;
+    Segment *segments; /* one for each task */
     Scratch *scratches;
+    size_t workers;
 } Scan;
+
+static EbbStatus open_scan(Snapshot *snapshot, Scan *scan, EbbError *error) {
+    const size_t workers = parallel_workers(snapshot->delivery->options, SIZE_MAX);
+    *scan = (Scan){snapshot, snapshot->segments, calloc(workers, sizeof(Scratch)), workers};
+    return scan->scratches ? EBB_OK : FAIL_MEMORY(error);
+}
+
+static void close_scan(Scan *scan) {
+    for (Scratch *scratch = scan->scratches; scratch < scan->scratches + scan->workers; scratch++) {
+        buffer_free(&scratch->text);
+        buffer_free(&scratch->prints);
+        buffer_free(&scratch->offsets);
+        buffer_free(&scratch->lines);
+    }
+    free(scan->scratches);
+}
 
 static EbbStatus guess_segment(void *context, size_t worker, size_t task, EbbError *error) {
     const Scan *scan = context;
-    Segment *segment = &scan->snapshot->segments[task];
+    Segment *segment = &scan->segments[task];
     const int64_t body = segment->part->layout.body;
-    const int64_t early = segment->begin - (int64_t)scan->snapshot->delivery->run_up_bytes;
+    const int64_t from = segment->begin - (int64_t)scan->snapshot->delivery->run_up_bytes;
     segment->start = segment->begin <= body ? body : NO_START;
     const Walk walk = {.segment = segment, .scratch = &scan->scratches[worker], .guessing = true};
-    return scan_from(scan->snapshot, walk, early > body ? early : body, error);
+    return scan_from(scan->snapshot, walk, from > body ? from : body, error);
+}
+
+static EbbStatus guess_unless_early(void *context, size_t worker, size_t task, EbbError *error) {
+    Segment *segment = &((const Scan *)context)->segments[task];
+    const Part *part = segment->part;
+    const size_t number = (size_t)(segment - part->segments.from);
+    if (number >= part->early.count) {
+        return guess_segment(context, worker, task, error);
+    }
+    *segment = part->early.items[number];
+    segment->part = part;
+    return EBB_OK;
+}
+
+/* A guess is given up before it could take the end of what is unpacked for the end of the file. */
+static EbbStatus scan_rounds(Scan *scan, Part *part, Unpacking *unpacking, EbbError *error) {
+    Arena *arena = scan->snapshot->arena;
+    const int64_t size = (int64_t)scan->snapshot->delivery->segment_bytes;
+    for (int64_t begin = 0; !unpack_is_done(unpacking);) {
+        const size_t first = part->early.count;
+        for (; begin + size + LONGEST_GUESS + 2 * (int64_t)STEP_BYTES < part->input.size;
+             begin += size) {
+            LIST_ADD(arena, &part->early,
+                     (Segment){.part = part, .begin = begin, .end = begin + size});
+        }
+        TRY(arena_check(arena, error));
+        scan->segments = part->early.items + first;
+        TRY(unpack_more(unpacking, (SideWork){part->early.count - first, guess_segment, scan},
+                        error));
+    }
+    return EBB_OK;
+}
+
+EbbStatus scan_early(Snapshot *snapshot, Part *part, Unpacking *unpacking, EbbError *error) {
+    if (snapshot->glance || unpack_is_done(unpacking)) {
+        return unpack_rest(unpacking, error);
+    }
+    Scan scan;
+    TRY(open_scan(snapshot, &scan, error));
+    const EbbStatus status = scan_rounds(&scan, part, unpacking, error);
+    close_scan(&scan);
+    return status;
 }
 
 static EbbStatus join_segments(Snapshot *snapshot, Scratch *scratch, EbbError *error) {
@@ -345,24 +405,14 @@ static EbbStatus join_segments(Snapshot *snapshot, Scratch *scratch, EbbError *e
 }
 
 EbbStatus scan_segments(Snapshot *snapshot, EbbError *error) {
-    const EbbOptions *options = snapshot->delivery->options;
-    const size_t workers = parallel_workers(options, snapshot->segment_count);
-    Scan scan = {.snapshot = snapshot, .scratches = calloc(workers, sizeof *scan.scratches)};
-    if (!scan.scratches) {
-        return FAIL_MEMORY(error);
-    }
+    Scan scan;
+    TRY(open_scan(snapshot, &scan, error));
     const char *activity = arena_format(snapshot->arena, "Scanning %s", snapshot->source.name);
-    EbbStatus status =
-        parallel_run(options, activity, snapshot->segment_count, guess_segment, &scan, error);
+    EbbStatus status = parallel_run(snapshot->delivery->options, activity, snapshot->segment_count,
+                                    guess_unless_early, &scan, error);
     if (status == EBB_OK) {
         status = join_segments(snapshot, &scan.scratches[0], error);
     }
-    for (Scratch *scratch = scan.scratches; scratch < scan.scratches + workers; scratch++) {
-        buffer_free(&scratch->text);
-        buffer_free(&scratch->prints);
-        buffer_free(&scratch->offsets);
-        buffer_free(&scratch->lines);
-    }
-    free(scan.scratches);
+    close_scan(&scan);
     return status;
 }

@@ -103,21 +103,22 @@ static EbbStatus check_same_header(Arena *arena, const char *path, Names names, 
 }
 
 /* `first` is the path of the feed's first file with a header. */
-static EbbStatus add_part(Snapshot *snapshot, Part part, const char *salt, Feed *feed,
-                          const char **first, EbbError *error) {
+static EbbStatus add_part(Snapshot *snapshot, Part *part, Unpacking *unpacking, const char *salt,
+                          Feed *feed, const char **first, EbbError *error) {
     Names names = {0};
-    TRY(header_resolve(snapshot, &part, &names, error));
-    if (part.layout.kind != LAYOUT_JSON_LINES) {
+    TRY(header_resolve(snapshot, part, &names, error));
+    if (part->layout.kind != LAYOUT_JSON_LINES) {
         feed->header = *first ? feed->header : names;
-        *first = *first ? *first : part.input.path;
-        TRY(check_same_header(snapshot->arena, part.input.path, names, *first, feed->header,
+        *first = *first ? *first : part->input.path;
+        TRY(check_same_header(snapshot->arena, part->input.path, names, *first, feed->header,
                               error));
     }
     feed->files++;
     feed->state = FEED_NO_ROWS;
-    part.feed = snapshot->feeds.count;
-    part.seed = seed_of(snapshot, &part, feed->system, salt);
-    LIST_ADD(snapshot->arena, &snapshot->parts, part);
+    part->feed = snapshot->feeds.count;
+    part->seed = seed_of(snapshot, part, feed->system, salt);
+    TRY(scan_early(snapshot, part, unpacking, error));
+    LIST_ADD(snapshot->arena, &snapshot->parts, *part);
     return EBB_OK;
 }
 
@@ -129,7 +130,7 @@ static EbbStatus open_supply(Snapshot *snapshot, const char *salt, Feed *feed, E
     feed->expected = supply->name;
     TRY(sheet_finish(&sheet, supply->write(supply->context, &sheet), snapshot->arena,
                      snapshot->delivery->find, &part.input, &part.layout));
-    return add_part(snapshot, part, salt, feed, &first, error);
+    return add_part(snapshot, &part, NULL, salt, feed, &first, error);
 }
 
 static EbbStatus open_feed(Snapshot *snapshot, Delivery *delivery, const char *system,
@@ -148,10 +149,15 @@ static EbbStatus open_feed(Snapshot *snapshot, Delivery *delivery, const char *s
     const char *first = NULL;
     EACH(path, found.paths) {
         Part part = {0};
-        TRY(format_open(&opening, *path, &part.input, &part.layout, error));
-        if (part.layout.has_content) {
-            TRY(add_part(snapshot, part, salt, &feed, &first, error));
-        } else if (found.paths.count > 1) {
+        Unpacking *unpacking = NULL;
+        EbbStatus status =
+            format_open(&opening, *path, &part.input, &part.layout, &unpacking, error);
+        if (status == EBB_OK && part.layout.has_content) {
+            status = add_part(snapshot, &part, unpacking, salt, &feed, &first, error);
+        }
+        unpack_close(unpacking);
+        TRY(status);
+        if (!part.layout.has_content && found.paths.count > 1) {
             return FAIL(error,
                         "%s is empty, so the snapshot that it is a part of may be incomplete. "
                         "Deliver it again, with a header at least, or remove it.",
@@ -171,7 +177,6 @@ static size_t count_segments(const Snapshot *snapshot, const Part *part) {
 static EbbStatus cut_segments(Snapshot *snapshot, EbbError *error) {
     size_t count = 0;
     EACH(part, snapshot->parts) {
-
         count += count_segments(snapshot, part);
     }
     snapshot->segments = pool_alloc(&snapshot->pool, count * sizeof(Segment));
