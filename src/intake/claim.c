@@ -223,6 +223,27 @@ EbbStatus snapshot_claimer(Snapshot *snapshot, Sql *sql, const char *name) {
     return bind_test(snapshot, sql, name, claim_prints);
 }
 
+typedef struct Pair {
+    Snapshot *old, *new;
+} Pair;
+
+static EbbStatus cancel_segment(void *context, size_t worker, size_t task, EbbError *error) {
+    (void)worker;
+    (void)error;
+    const Pair *pair = context;
+    const Segment *segment = &pair->old->segments[task];
+    _Static_assert(RECORD_CLAIMED == true, "an answer is a state");
+    claim_prints(pair->new, segment->prints, segment->count,
+                 (bool *)(pair->old->states + segment->first));
+    return EBB_OK;
+}
+
+EbbStatus snapshot_cancel(Snapshot *old, Snapshot *new, EbbError *error) {
+    TRY(build_index(new, error));
+    return parallel_run(old->delivery->options, "Matching records", old->segment_count,
+                        cancel_segment, &(Pair){old, new}, error);
+}
+
 static void recall_prints(void *context, const Fingerprint *prints, size_t count, bool *answers) {
     const Snapshot *snapshot = context;
     for (size_t row = 0; row < count; row++) {

@@ -72,6 +72,15 @@ Names snapshot_notes(const Snapshot *snapshot, Arena *arena);
  * record at most, and of several identical records perhaps only one can be claimed. */
 EBB_CHECKED EbbStatus snapshot_claimer(Snapshot *snapshot, Sql *sql, const char *name);
 
+/* Claims, in both snapshots, each pair of records with the same fingerprint. All must be pending.
+ */
+EBB_CHECKED EbbStatus snapshot_cancel(Snapshot *old, Snapshot *new, EbbError *error);
+
+/* After snapshot_cancel, checks the form of all records, and tells whether each snapshot's keys are
+ * surely complete, of the types of `key`, and distinct, and its columns all known. */
+EBB_CHECKED EbbStatus snapshot_keys_are_distinct(const Snapshot *old, const Snapshot *new,
+                                                 Columns key, bool *distinct, EbbError *error);
+
 /* Checks every pending record and makes `columns`, which are the table's, fit them: adds the new
  * ones, types those of unknown type and widens numbers. Declared types hold as they are. Fails,
  * naming file, line, column and value, on a malformed record or any other misfit. */

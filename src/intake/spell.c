@@ -1,5 +1,5 @@
-/* The room for a batch is reserved at once, so that no value has to ask for its own. Digits are
- * written in pairs, from the end. */
+/* The room for a batch is reserved at once, so that no value has to ask for its own. That also
+ * lets digits be written eight at a time, whatever their number. */
 #include "intake/spell.h"
 
 #include "intake/cell.h"
@@ -8,76 +8,63 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_ROOM = 48, WORD_DIGITS = 19, SECONDS_A_DAY = 86400 };
+enum { VALUE_ROOM = 56, WORD_DIGITS = 8, WORD_LIMIT = 100000000, SECONDS_A_DAY = 86400 };
 
 __extension__ typedef unsigned __int128 Magnitude;
 
-static const uint64_t POWERS[] = {1,
-                                  10,
-                                  100,
-                                  1000,
-                                  10000,
-                                  100000,
-                                  1000000,
-                                  10000000,
-                                  100000000,
-                                  1000000000,
-                                  10000000000,
-                                  100000000000,
-                                  1000000000000,
-                                  10000000000000,
-                                  100000000000000,
-                                  1000000000000000,
-                                  10000000000000000,
-                                  100000000000000000,
-                                  1000000000000000000,
-                                  10000000000000000000U};
-
-static inline char *put_pair(char *out, uint64_t pair) {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    memcpy(out, pairs + 2 * pair, 2);
-    return out + 2;
+/* The eight digits of a value below WORD_LIMIT, one in each byte: halves, then pairs, then ones. */
+static inline uint64_t spread(uint32_t value) {
+    const uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
+    const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007F0000007F;
+    const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
+    const uint64_t tens = (pairs * 103 >> 10) & 0x000F000F000F000F;
+    return tens | (pairs - tens * 10) << 8;
 }
 
-/* Exactly `count` digits. */
-static inline char *put_digits(char *out, uint64_t value, int count) {
-    int left = count;
-    for (; left >= 2; left -= 2, value /= 100) {
-        put_pair(out + left - 2, value % 100);
-    }
-    if (left) {
-        *out = (char)('0' + value);
-    }
+static inline char *put_word(char *out, uint64_t word, int count) {
+    memcpy(out, &word, sizeof word);
     return out + count;
 }
 
-static inline char *put_whole(char *out, uint64_t value, int fewest) {
-    const int estimate = (64 - __builtin_clzll(value | 1)) * 1233 >> 12; /* log10(2) is 1233/4096 */
-    const int count = estimate + (value >= POWERS[estimate]);
-    return put_digits(out, value, count > fewest ? count : fewest);
+/* With at least `fewest` digits, which is 1 to WORD_DIGITS. */
+static inline char *put_short(char *out, uint32_t value, int fewest) {
+    const uint64_t digits = spread(value);
+    const int zeros = __builtin_ctzll(digits | UINT64_C(1) << 8 * (WORD_DIGITS - fewest)) / 8;
+    return put_word(out, (digits | 0x3030303030303030) >> 8 * zeros, WORD_DIGITS - zeros);
+}
+
+static char *put_long(char *out, Magnitude value, int fewest) {
+    const Magnitude high = value >> 64 ? value / WORD_LIMIT : (uint64_t)value / WORD_LIMIT;
+    const uint32_t low = (uint32_t)(value - high * WORD_LIMIT);
+    if (high == 0 && fewest <= WORD_DIGITS) {
+        return put_short(out, low, fewest > 0 ? fewest : 1);
+    }
+    return put_short(put_long(out, high, fewest - WORD_DIGITS), low, WORD_DIGITS);
+}
+
+static inline char *put_whole(char *out, Magnitude value, int fewest) {
+    return value < WORD_LIMIT && fewest <= WORD_DIGITS ? put_short(out, (uint32_t)value, fewest)
+                                                       : put_long(out, value, fewest);
 }
 
 static inline char *put_number(char *out, Int128 digits, int scale) {
     const Magnitude size = digits < 0 ? -(Magnitude)digits : (Magnitude)digits;
     *out = '-';
-    out += digits < 0;
-    if (size >> 64) {
-        out = put_whole(out, (uint64_t)(size / POWERS[WORD_DIGITS]), scale + 1 - WORD_DIGITS);
-        out = put_digits(out, (uint64_t)(size % POWERS[WORD_DIGITS]), WORD_DIGITS);
-    } else {
-        out = put_whole(out, (uint64_t)size, scale + 1);
+    out = put_whole(out + (digits < 0), size, scale + 1);
+    if (scale == 0) {
+        return out;
     }
-    char moved = '.';
-    for (int i = scale; i > 0; i--) {
-        const char digit = out[-i];
-        out[-i] = moved;
-        moved = digit;
-    }
-    *out = moved;
-    return out + (scale > 0);
+    memmove(out - scale + 1, out - scale, (size_t)scale);
+    out[-scale] = '.';
+    return out + 1;
+}
+
+/* Two digits after a separator. */
+static inline char *put_pair(char *out, char separator, unsigned pair) {
+    out[0] = separator;
+    out[1] = (char)('0' + pair / 10);
+    out[2] = (char)('0' + pair % 10);
+    return out + 3;
 }
 
 static inline int64_t floor_divide(int64_t value, int64_t divisor) {
@@ -95,26 +82,22 @@ static inline char *put_date(char *out, int64_t days) {
     const int64_t year = era * 400 + years + (months >= 10);
     *out = '-';
     out = put_whole(out + (year < 0), (uint64_t)llabs(year), 4);
-    *out = '-';
-    out = put_pair(out + 1, months < 10 ? months + 3 : months - 9);
-    *out = '-';
-    return put_pair(out + 1, of_year - (153 * months + 2) / 5 + 1);
+    out = put_pair(out, '-', months < 10 ? months + 3 : months - 9);
+    return put_pair(out, '-', of_year - (153 * months + 2) / 5 + 1);
 }
 
 static inline char *put_timestamp(char *out, int64_t ticks, int places) {
-    const int64_t seconds = floor_divide(ticks, (int64_t)POWERS[places]);
-    const uint64_t fraction = (uint64_t)ticks - (uint64_t)seconds * POWERS[places];
+    static const int64_t ticks_a_second[] = {1, 1000, 1000000, 1000000000};
+    const int64_t unit = ticks_a_second[places / 3];
+    const int64_t seconds = floor_divide(ticks, unit);
+    const uint64_t fraction = (uint64_t)ticks - (uint64_t)seconds * (uint64_t)unit;
     const int64_t days = floor_divide(seconds, SECONDS_A_DAY);
     const unsigned of_day = (unsigned)(seconds - days * SECONDS_A_DAY);
-    out = put_date(out, days);
-    *out = ' ';
-    out = put_pair(out + 1, of_day / 3600);
-    *out = ':';
-    out = put_pair(out + 1, of_day / 60 % 60);
-    *out = ':';
-    out = put_pair(out + 1, of_day % 60);
+    out = put_pair(put_date(out, days), ' ', of_day / 3600);
+    out = put_pair(out, ':', of_day / 60 % 60);
+    out = put_pair(out, ':', of_day % 60);
     *out = '.';
-    return fraction ? put_digits(out + 1, fraction, places) : out;
+    return fraction ? put_whole(out + 1, fraction, places) : out;
 }
 
 static char *put_infinity(char *out, bool negative) {

@@ -1,7 +1,9 @@
 /* ebb diff. Records that both files have byte for byte are set aside by their fingerprints, and
- * only the rest are compared by value. That is sound while every key is unique, which one pass over
- * the old file's keys shows; if it does not, all records are compared, and the fault is found
- * there. */
+ * only the rest are compared by value. That is sound while every key is unique; if there is any
+ * doubt of it, all records are compared, and the fault is found there.
+ *
+ * Types are first guessed from the differing records alone. The others could only turn a column
+ * into text, which changes nothing if each differing value is written just as it would be shown. */
 #include "base/text.h"
 #include "intake/snapshot.h"
 #include "report/diff.sql.h"
@@ -12,6 +14,9 @@
 
 enum { OLD, NEW, SIDES };
 
+/* A mass change is one of more than FEW_ROWS, and of more than one row in MASS_SHARE. */
+enum { FEW_ROWS = 10, MASS_SHARE = 4 };
+
 static const char *const SIDE_NAMES[] = {"old", "new"};
 
 typedef struct Diff {
@@ -20,7 +25,7 @@ typedef struct Diff {
     const char *paths[SIDES];
     Delivery *deliveries[SIDES];
     Snapshot *snapshots[SIDES];
-    Columns columns;
+    Columns declared, columns;
 } Diff;
 
 /* Declarations mean what they do to `ebb sync`. */
@@ -54,12 +59,36 @@ static EbbStatus open_side(Diff *diff, const Source *source, size_t side) {
     return EBB_OK;
 }
 
-/* Leaves only those of the new records pending that the old file lacks, and binds {gone} to the
- * fingerprints of the old ones that the new file lacks. */
-static EbbStatus match_records(Diff *diff) {
-    TRY(snapshot_claimer(diff->snapshots[NEW], &diff->sql, "claim"));
-    TRY(snapshot_rows(diff->snapshots[OLD], &diff->sql, "rows", (Columns){0}));
-    return sql_keep(&diff->sql, "gone", SQL_UNMATCHED_PRINTS, NULL);
+static bool is_mass(const Diff *diff, int64_t rows) {
+    return rows > FEW_ROWS &&
+           rows > snapshot_feeds(diff->snapshots[OLD]).items[0].records / MASS_SHARE;
+}
+
+static void recall_all(const Diff *diff) {
+    snapshot_recall_all(diff->snapshots[OLD]);
+    snapshot_recall_all(diff->snapshots[NEW]);
+}
+
+static EbbStatus cancel_common(const Diff *diff) {
+    return snapshot_cancel(diff->snapshots[OLD], diff->snapshots[NEW], diff->sql.error);
+}
+
+static Columns key_of(const Diff *diff) {
+    return columns_pick(diff->sql.arena, diff->columns, diff->options->key);
+}
+
+static EbbStatus profile_pending(Diff *diff) {
+    Sql *sql = &diff->sql;
+    diff->columns = (Columns){0};
+    TRY(snapshot_profile_together(diff->snapshots, SIDES, sql->arena, &diff->columns, sql->error));
+    sql_bind_columns(sql, "columns", diff->columns);
+    sql_bind_columns(sql, "key", key_of(diff));
+    return EBB_OK;
+}
+
+static EbbStatus are_keys_distinct(const Diff *diff, bool *distinct) {
+    return snapshot_keys_are_distinct(diff->snapshots[OLD], diff->snapshots[NEW], key_of(diff),
+                                      distinct, diff->sql.error);
 }
 
 /* Binds {old} and {new} to the pending records. */
@@ -71,18 +100,70 @@ static EbbStatus keep_sides(Diff *diff) {
     return EBB_OK;
 }
 
-static EbbStatus keep_differing(Diff *diff) {
-    int64_t doubtful = 0;
-    TRY(snapshot_recall(diff->snapshots[OLD], &diff->sql, "SELECT * FROM {gone}"));
-    TRY(keep_sides(diff));
-    snapshot_recall_all(diff->snapshots[OLD]);
-    TRY(snapshot_rows(diff->snapshots[OLD], &diff->sql, "old_rows", diff->columns));
-    TRY(sql_number(&diff->sql, SQL_DOUBTFUL_KEYS, &doubtful));
-    if (doubtful == 0) {
-        return EBB_OK;
+/* Whether the kept values of one side are shown just as the file has them. */
+static EbbStatus is_as_written(Diff *diff, size_t side, bool *as_written) {
+    Sql *sql = &diff->sql;
+    Columns texts = {0};
+    EACH(column, diff->columns) {
+        if (column->type.kind != TYPE_TEXT && !columns_find(diff->declared, column->name)) {
+            LIST_ADD(sql->arena, &texts, (Column){.name = column->name, .type.kind = TYPE_TEXT});
+        }
     }
-    snapshot_recall_all(diff->snapshots[NEW]);
+    int64_t respelt = 0;
+    sql_bind_columns(sql, "guessed", texts);
+    sql_bind_template(sql, "side", arena_format(sql->arena, "{%s}", SIDE_NAMES[side]));
+    TRY(snapshot_rows(diff->snapshots[side], sql, "rows", texts));
+    TRY(sql_number(sql, SQL_RESPELT, &respelt));
+    *as_written = respelt == 0;
+    return EBB_OK;
+}
+
+/* A failure to profile is left to the full profile, which may settle or better explain it. */
+static EbbStatus keep_by_guess(Diff *diff, bool *kept) {
+    TRY(cancel_common(diff));
+    *kept =
+        !is_mass(diff, snapshot_pending(diff->snapshots[OLD])) && profile_pending(diff) == EBB_OK;
+    if (*kept) {
+        TRY(keep_sides(diff));
+    }
+    for (size_t side = 0; *kept && side < SIDES; side++) {
+        TRY(is_as_written(diff, side, kept));
+    }
+    return *kept ? are_keys_distinct(diff, kept) : EBB_OK;
+}
+
+/* `distinct` tells whether the keys are known to be sound. */
+static EbbStatus keep_differing(Diff *diff, bool *distinct) {
+    *distinct = false;
+    recall_all(diff);
+    TRY(profile_pending(diff));
+    if (!diff->options->no_fast_path) {
+        TRY(cancel_common(diff));
+        TRY(are_keys_distinct(diff, distinct));
+    }
+    if (!*distinct) {
+        recall_all(diff);
+    }
     return keep_sides(diff);
+}
+
+/* A file that is saved again with 1,234.50 for 1234.50 turns its column into text, and so changes
+ * every row. Where many rows change, each file must therefore fit the other's types. */
+static EbbStatus refuse_respelling(const Diff *diff) {
+    Arena *arena = diff->sql.arena;
+    int64_t lost = 0;
+    TRY(sql_number(&diff->sql, SQL_OLD_ROWS_LOST, &lost));
+    recall_all(diff);
+    for (size_t side = 0; side < SIDES && is_mass(diff, lost); side++) {
+        Columns own = columns_copy(arena, diff->columns);
+        EACH(column, own) {
+            column->type = column->type.kind == TYPE_TEXT ? (Type){0} : column->type;
+        }
+        TRY(snapshot_profile(diff->snapshots[side], arena, &own, diff->sql.error));
+        TRY(snapshot_profile(diff->snapshots[side == OLD ? NEW : OLD], arena, &own,
+                             diff->sql.error));
+    }
+    return EBB_OK;
 }
 
 /* The file and line in the columns of `found` from `column` on. */
@@ -123,42 +204,47 @@ static EbbStatus check_keys(Diff *diff, size_t side) {
                 place_of(diff, side, found, 2));
 }
 
-static EbbStatus write_changes(Diff *diff, FILE *out) {
+static EbbStatus write_changes(Diff *diff, Output output) {
     const char *name = "change";
     while (columns_find(diff->columns, name)) {
         name = arena_format(diff->sql.arena, "_%s", name);
     }
     sql_bind(&diff->sql, "change", sql_name(diff->sql.arena, name));
-    Output output = output_for(diff->options, out);
-    if (diff->options->format == FORMAT_DEFAULT) {
-        output.format = FORMAT_CSV;
-    }
     return output_query(&diff->sql, SQL_CHANGES, output, NULL);
 }
 
 static EbbStatus compare(Diff *diff, FILE *out) {
     Sql *sql = &diff->sql;
-    const bool fast = !diff->options->no_fast_path;
     const Source *source = NULL;
+    Output output = output_for(diff->options, out);
+    output.format = diff->options->format == FORMAT_DEFAULT ? FORMAT_CSV : output.format;
     TRY(read_source(diff, &source));
+    diff->declared = source->declared;
     TRY(open_side(diff, source, OLD));
     TRY(open_side(diff, source, NEW));
     TRY(engine_open(diff->options, ENGINE_SCRATCH, &sql->engine, sql->error));
     engine_set_activity(sql->engine, "Comparing");
-    if (fast) {
-        TRY(match_records(diff));
+    bool settled = false;
+    /* Other formats show a column's type. */
+    if (!diff->options->no_fast_path && output.format == FORMAT_CSV) {
+        TRY(keep_by_guess(diff, &settled));
     }
-    TRY(snapshot_profile_together(diff->snapshots, SIDES, sql->arena, &diff->columns, sql->error));
-    sql_bind_columns(sql, "columns", diff->columns);
-    sql_bind_columns(sql, "key", columns_pick(sql->arena, diff->columns, diff->options->key));
-    TRY(fast ? keep_differing(diff) : keep_sides(diff));
-    TRY(check_keys(diff, OLD));
-    TRY(check_keys(diff, NEW));
-    return write_changes(diff, out);
+    if (!settled) {
+        bool distinct = false;
+        TRY(keep_differing(diff, &distinct));
+        for (size_t side = 0; side < SIDES && !distinct; side++) {
+            TRY(check_keys(diff, side));
+        }
+        TRY(refuse_respelling(diff));
+    }
+    return write_changes(diff, output);
 }
 
 EbbStatus ebb_diff(const EbbOptions *options, const char *old_file, const char *new_file, FILE *out,
                    EbbError *error) {
+    if (strcmp(old_file, "-") == 0 && strcmp(new_file, "-") == 0) {
+        return FAIL_USAGE(error, "only one of the two files can be standard input.");
+    }
     if (options->key.count == 0) {
         return FAIL_USAGE(error, "name the columns that identify a row with --key.");
     }

@@ -1,18 +1,13 @@
--- name: SQL_UNMATCHED_PRINTS
-SELECT _ebb_print FROM {rows} WHERE NOT {claim}(_ebb_print)
-
 -- name: SQL_KEEP_ROWS
 SELECT {columns}, _ebb_file, _ebb_line FROM {rows}
 
--- Every key of both files, once if all is well: a record that is in both counts as the old file's,
--- and so does a key that the differing records of both have.
--- name: SQL_DOUBTFUL_KEYS
-SELECT count(*) FROM (
-    SELECT {key} FROM (
-        SELECT {key} FROM {old_rows}
-        UNION ALL
-        SELECT {key} FROM {new} n WHERE NOT EXISTS (SELECT 1 FROM {old} o WHERE {key=n,o})) k
-    GROUP BY {key} HAVING count(*) > 1 OR {key|@ IS NULL| OR }) d
+-- name: SQL_RESPELT
+SELECT count(*) FROM {side} s JOIN {rows} w ON s._ebb_file = w._ebb_file AND s._ebb_line = w._ebb_line
+WHERE FALSE {guessed| OR CAST(s.@ AS VARCHAR) IS DISTINCT FROM w.@| }
+
+-- name: SQL_OLD_ROWS_LOST
+SELECT count(*) FROM {old} o LEFT JOIN {new} n ON {key=n,o}
+WHERE n._ebb_line IS NULL OR NOT {columns~n,o}
 
 -- name: SQL_FIRST_NULL_KEY
 SELECT _ebb_file, _ebb_line, {key|@ IS NULL} FROM {side} WHERE {key|@ IS NULL| OR }
