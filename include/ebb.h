@@ -139,8 +139,9 @@ EBB_API EBB_CHECKED EbbStatus ebb_why(const EbbOptions *options, const char *tab
                                       const char *const *key, size_t count, FILE *out,
                                       EbbError *error);
 
-/* Writes a table's live rows as a delivery in the folder named by the option "to", and lists the
- * files on `out`. */
+/* Writes a table's live rows, or with the option "export:since" its changes, to the file or folder
+ * named by the option "to", and lists the files on `out`. Without that option the rows go to `out`.
+ * The option "export:format" is the command's --format. */
 EBB_API EBB_CHECKED EbbStatus ebb_export(const EbbOptions *options, const char *table, FILE *out,
                                          EbbError *error);
 

@@ -50,7 +50,7 @@ class Usage(EbbTest):
 
     def test_wrong_arguments(self):
         for words in (["sync"], ["diff", "a"], ["runs", "1"], ["why", "T"], ["results", "x"], ["results", "0"],
-                      ["restore"], ["restore", "T"], ["restore", "T", "1", "--run", "2"], ["export", "T"],
+                      ["restore"], ["restore", "T"], ["restore", "T", "1", "--run", "2"], ["export"],
                       ["sync", "a.csv", "--key", "--soft"], ["runs", "--format", "xml"]):
             self.ebb(*words, status=2, says="--help")
         self.assertFalse(self.db.exists())

@@ -103,6 +103,13 @@ static bool read_format(Arena *arena, const Option *option, const char *value, v
     return position >= 0;
 }
 
+static bool read_file_format(Arena *arena, const Option *option, const char *value, void *field) {
+    const char *word;
+    const int position = find_choice(arena, option, value, &word);
+    *(Format *)field = (Format)(FORMAT_CSV + position);
+    return position >= 0;
+}
+
 static bool read_moment(Arena *arena, const Option *option, const char *value, void *field) {
     (void)option;
     *(const char **)field = clock_parse(arena, value);
@@ -122,6 +129,11 @@ static int64_t take_count(const char **text) {
 static bool read_between(const char *value, int64_t least, int64_t most, int64_t *count) {
     *count = take_count(&value);
     return !*value && *count >= least && *count <= most;
+}
+
+static bool read_run(Arena *arena, const Option *option, const char *value, void *field) {
+    (void)arena, (void)option;
+    return read_between(value, 0, INT64_MAX, field);
 }
 
 static bool read_count(Arena *arena, const Option *option, const char *value, void *field) {
@@ -218,6 +230,9 @@ static const Option OPTIONS[] = {
     {"limit", AT(limit), read_count, "a number of rows"},
     {"where", AT(where), read_text, "a condition"},
     {"to", AT(to), read_text, "a folder, a file or a connection"},
+    {"export:format", AT(file_format), read_file_format, "csv, json, jsonl or parquet"},
+    {"export:since", AT(since_run), read_run, "a run's number"},
+    {"exact", AT(exact), NULL, NULL},
     {"schema", AT(schema), read_text, "a schema's name"},
     {"with-children", AT(with_children), NULL, NULL},
 };
@@ -235,6 +250,7 @@ EbbOptions *ebb_options_new(void) {
     cpu_set_t cores;
     options->db = db && *db ? arena_string(&options->arena, db) : "warehouse.duckdb";
     options->wait = DEFAULT_WAIT;
+    options->since_run = -1;
     options->threads = sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
     if (options->arena.failed) {
         ebb_options_free(options);
@@ -253,15 +269,16 @@ void ebb_options_free(EbbOptions *options) {
 static EbbStatus set_option(EbbOptions *options, const Option *option, const char *value,
                             EbbError *error) {
     void *field = (char *)options + option->offset;
+    const char *colon = strchr(option->name, ':'), *flag = colon ? colon + 1 : option->name;
     if (!option->read) {
         *(bool *)field = !value;
-        return value ? FAIL_USAGE(error, "--%s takes no value", option->name) : EBB_OK;
+        return value ? FAIL_USAGE(error, "--%s takes no value", flag) : EBB_OK;
     }
     if (!value || !*value) {
-        return FAIL_USAGE(error, "--%s needs %s", option->name, option->expects);
+        return FAIL_USAGE(error, "--%s needs %s", flag, option->expects);
     }
     if (!option->read(&options->arena, option, value, field)) {
-        return FAIL_USAGE(error, "--%s takes %s, not '%s'", option->name, option->expects, value);
+        return FAIL_USAGE(error, "--%s takes %s, not '%s'", flag, option->expects, value);
     }
     return arena_check(&options->arena, error);
 }

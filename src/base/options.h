@@ -3,7 +3,14 @@
 
 #include "base/names.h"
 
-typedef enum Format { FORMAT_DEFAULT, FORMAT_TABLE, FORMAT_CSV, FORMAT_JSON } Format;
+typedef enum Format {
+    FORMAT_DEFAULT,
+    FORMAT_TABLE,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_JSONL,
+    FORMAT_PARQUET
+} Format;
 
 /* The most that a run may delete from one table. */
 typedef struct DeleteLimit {
@@ -59,6 +66,9 @@ struct EbbOptions {
     int64_t limit; /* 0 for none */
     const char *where, *to;
     bool with_children;
+    Format file_format; /* of an export */
+    int64_t since_run;  /* -1 for none */
+    bool exact;
     const char *schema;
 
     EbbProgress progress;

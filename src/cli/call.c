@@ -71,6 +71,11 @@ static size_t flag_length(const char *text) {
     return text[2 + length] == '=' || text[2 + length] == '\0' ? length : 0;
 }
 
+const char *flag_word(const Flag *flag) {
+    const char *colon = strchr(flag->name, ':');
+    return colon ? colon + 1 : flag->name;
+}
+
 static bool word_is(const Word *word, const char *name) {
     return word->length == strlen(name) && strncmp(word->text, name, word->length) == 0;
 }
@@ -88,7 +93,7 @@ static bool read_word(Reader *reader, Word *word) {
     const size_t length = reader->only_arguments ? 0 : flag_length(text);
     *word = (Word){.text = length ? text + 2 : text, .length = length};
     for (const Flag *flag = FLAGS; flag->name; flag++) {
-        word->flag = word_is(word, flag->name) ? flag : word->flag;
+        word->flag = word_is(word, flag_word(flag)) ? flag : word->flag;
     }
     if (length && word->text[length] == '=') {
         word->value = word->text + length + 1;
@@ -139,7 +144,7 @@ static EbbStatus refuse_flag(const Command *command, const Word *word, EbbError 
     Guess guess = {0};
     for (const Flag *flag = FLAGS; flag->name; flag++) {
         if (command_takes(command, flag)) {
-            consider(&guess, word->text, word->length, flag->name);
+            consider(&guess, word->text, word->length, flag_word(flag));
         }
     }
     if (word_is(word, "json") && strstr(command->flags, "format")) {
@@ -165,13 +170,17 @@ EbbStatus call_parse_run(const char *text, int64_t *run, EbbError *error) {
 }
 
 static EbbStatus set_flag(Call *call, const Word *word, EbbError *error) {
-    if (!word->flag || !command_takes(call->command, word->flag)) {
+    const Flag *flag = FLAGS;
+    while (flag->name && !(word_is(word, flag_word(flag)) && command_takes(call->command, flag))) {
+        flag++;
+    }
+    if (!flag->name) {
         return refuse_flag(call->command, word, error);
     }
     if (word_is(word, "run")) {
         return call_parse_run(word->value ? word->value : "", &call->run, error);
     }
-    return ebb_options_set(call->options, word->flag->name, word->value, error);
+    return ebb_options_set(call->options, flag->name, word->value, error);
 }
 
 static EbbStatus check_count(const Call *call, EbbError *error) {

@@ -4,7 +4,8 @@
 #include "ebb.h"
 
 typedef struct Flag {
-    const char *name;  /* the library's option, but for --run */
+    const char *name;  /* the library's option, but for --run; COMMAND:FLAG if it has a meaning of
+                          its own there */
     const char *value; /* what help calls its value; NULL for a switch */
     const char *help;
 } Flag;
@@ -37,6 +38,8 @@ struct Command {
 extern const Command COMMANDS[];
 extern const Flag FLAGS[];
 
+/* As it is typed, after the dashes. */
+const char *flag_word(const Flag *flag);
 bool command_takes(const Command *command, const Flag *flag);
 /* The rest of a command's name after the word `first`: "" or a second word. NULL if it starts with
  * another word. */

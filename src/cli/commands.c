@@ -25,6 +25,9 @@ const Flag FLAGS[] = {
     {"reason", "WORD[,WORD]", "Only these reasons, such as absent, cascade or outdated."},
     {"limit", "N", "Show at most this many."},
     {"to", "TARGET", "Where the rows go."},
+    {"export:format", "csv|jsonl|parquet", "Default: by the file's ending, else csv."},
+    {"export:since", "RUN", "Write what changed after this run, deletions included."},
+    {"exact", NULL, "In CSV, put no apostrophe before text that looks like a formula."},
     {"schema", "NAME", "The schema in PostgreSQL. Default: the connection's current one."},
     {"where", "CONDITION", "Only the rows that meet this condition, as a script spells it."},
     {"with-children", NULL, "Add their descendants, following the script's PARENT links."},
@@ -212,12 +215,17 @@ const Command COMMANDS[] = {
      .examples =
          "  ebb query 'SELECT * FROM orders LIMIT 10'\n"
          "  ebb query \"SELECT * FROM ebb.journal WHERE action = 'deleted'\" --format json\n"},
-    {"export", "TABLE --to DIR", "Write rows and their descendants as a delivery", 1, 1,
-     .look = do_export, .flags = "to where with-children now " WAREHOUSE,
-     .description = "Writes a table's live rows as files that the same script loads into another\n"
-                    "warehouse. The folder appears whole or not at all.\n",
+    {"export", "TABLE [--to FILE|DIR]", "Write a table, its changes, or a delivery", 1, 1,
+     .look = do_export,
+     .flags = "to export:format export:since exact where with-children now " WAREHOUSE,
+     .description =
+         "Writes a table's live rows to a .csv, .tsv, .jsonl, .json or .parquet file, or else to "
+         "the\n"
+         "standard output. A folder gets them as a delivery, which the same script loads into\n"
+         "another warehouse. A file or folder appears whole or not at all.\n",
      .examples =
-         "  ebb export ORDERS --to all_orders\n"
+         "  ebb export ORDERS --to orders.parquet\n"
+         "  ebb export ORDERS --since 12 --format jsonl\n"
          "  ebb export ENDPOINT --where \"name = 'invoices'\" --with-children --to release\n"},
     {"publish", "--to postgresql://...", "Keep copies of the public datasets in PostgreSQL", 0, 0,
      .look = do_publish, .flags = "to schema adopt rebuild dry-run json " WAREHOUSE,

@@ -24,7 +24,7 @@ static void write_command(const Command *command, FILE *out) {
     for (const Flag *flag = FLAGS; flag->name; flag++) {
         if (command_takes(command, flag)) {
             char spelling[64];
-            snprintf(spelling, sizeof spelling, "--%s %s", flag->name,
+            snprintf(spelling, sizeof spelling, "--%s %s", flag_word(flag),
                      flag->value ? flag->value : "");
             fprintf(out, "  %-26s%s\n", spelling, flag->help);
         }

@@ -20,6 +20,9 @@ const char *dialect_key_text(Arena *arena, const char *alias, Columns key);
 /* The reverse: the value of one of the key's columns, from that text. */
 const char *dialect_key_part(Arena *arena, const char *sql, Columns key, size_t part);
 
+/* The statement that writes a query's result, in its order, over the file at `path`. */
+const char *dialect_write_parquet(Arena *arena, const char *query_sql, const char *path);
+
 /* A short one-way hash of a text, as text. */
 const char *dialect_hash(Arena *arena, const char *sql);
 /* An aggregate over texts that depends on which there are, but not on their order. Gives text. */

@@ -60,6 +60,11 @@ const char *dialect_key_part(Arena *arena, const char *sql, Columns key, size_t 
     return arena_format(arena, "CAST(%s AS %s)", sql, dialect_type(arena, type));
 }
 
+const char *dialect_write_parquet(Arena *arena, const char *query_sql, const char *path) {
+    return arena_format(arena, "COPY (%s) TO %s (FORMAT parquet, USE_TMP_FILE false)", query_sql,
+                        sql_literal(arena, path));
+}
+
 const char *dialect_hash(Arena *arena, const char *sql) {
     return arena_format(arena, "md5(%s)", sql);
 }

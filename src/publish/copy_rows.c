@@ -8,8 +8,6 @@
 #include "publish/copy_rows.sql.h"
 #include "publish/since.h"
 
-#include <inttypes.h>
-
 /* The letter that stands for a byte after a backslash. */
 static const char ESCAPES[256] = {
     ['\\'] = '\\', ['\t'] = 't', ['\n'] = 'n', ['\r'] = 'r', [0] = '0'};
@@ -127,12 +125,8 @@ static EbbStatus follow(Copy *copy) {
     Since since;
     TRY(since_find(&copy->here, copy->warehouse, copy->table, copy->since, &since));
     const bool changed = since.keys > 0 || since.null_key;
-    if (since.untold_run) {
-        copy->why = arena_format(copy->here.arena,
-                                 since.erased ? "run %" PRId64 " was an erasure"
-                                              : "the journal does not name what run %" PRId64
-                                                " changed in it",
-                                 since.untold_run);
+    if (since.untold) {
+        copy->why = since.untold;
         return EBB_OK;
     }
     if (changed && copy->key.count == 0) {

@@ -3,6 +3,8 @@
 #include "engine/dialect.h"
 #include "publish/since.sql.h"
 
+#include <inttypes.h>
+
 /* An entry keeps a sender, which is the last part of its table's key, apart from the rest. */
 static const char *key_parts(Arena *arena, const Warehouse *warehouse, const Table *table) {
     const Columns key = columns_pick(arena, table->columns, table->key);
@@ -25,13 +27,19 @@ EbbStatus since_find(Sql *sql, const Warehouse *warehouse, const Table *table, i
                      Since *since) {
     *since = (Since){0};
     sql_bind_number(sql, "since", run);
-    /* An erasure takes its keys out of the journal, so any table may have lost rows to it. */
-    TRY(sql_number(sql, SQL_ERASURE, &since->untold_run));
-    since->erased = since->untold_run > 0;
-    if (!since->erased && table->replaced > run) {
-        since->untold_run = table->replaced;
+    /* An erasure takes its keys out of the journal, so any of its script's tables may have lost
+     * rows. */
+    int64_t erasure = 0;
+    sql_bind_text(sql, "owner", table->owner);
+    TRY(sql_number(sql, SQL_ERASURE, &erasure));
+    if (erasure) {
+        since->untold = arena_format(sql->arena, "run %" PRId64 " was an erasure", erasure);
+    } else if (table->replaced > run) {
+        since->untold =
+            arena_format(sql->arena, "the journal does not name what run %" PRId64 " changed in it",
+                         table->replaced);
     }
-    if (since->untold_run || !table->follows) {
+    if (since->untold || !table->follows) {
         return EBB_OK;
     }
     sql_bind_number(sql, "followed", table->follows);

@@ -7,12 +7,9 @@
 #include "warehouse/warehouse.h"
 
 typedef struct Since {
-    /* If the journal cannot name the changes: the run that made them, and whether it erased. */
-    int64_t untold_run;
-    bool erased;
-
-    int64_t keys;  /* otherwise, how many it names */
-    bool null_key; /* whether a group whose key has a NULL changed too; it is not among them */
+    const char *untold; /* why the journal cannot name the changes; or NULL */
+    int64_t keys;       /* otherwise, how many it names */
+    bool null_key;      /* whether a group whose key has a NULL changed too; it is not among them */
 } Since;
 
 /* `sql` has the table bound. Where `keys` is not 0 or `null_key` is set, this binds {touched}: the

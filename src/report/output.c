@@ -97,6 +97,9 @@ static void csv_add_cell(Writer *writer, Cell cell) {
         text_add_bytes(buffer, cell.bytes, cell.length);
         return;
     }
+    if (formula && writer->output.defused) {
+        ++*writer->output.defused;
+    }
     text_add(buffer, formula ? "\"'" : "\"");
     for (const char *quote; (quote = memchr(cell.bytes, '"', cell.length));) {
         const size_t length = (size_t)(quote - cell.bytes) + 1;
@@ -153,7 +156,6 @@ static bool json_is_bare(Type type, Cell cell) {
 }
 
 static void json_add_row(Writer *writer, const Cell *cells) {
-    text_add(&writer->buffer, writer->rows > 0 ? ",\n" : "\n");
     for (size_t i = 0; i < writer->labels.count; i++) {
         text_add(&writer->buffer, writer->labels.items[i]);
         if (!cells[i].bytes) {
@@ -183,7 +185,6 @@ static void json_start(Writer *writer) {
         LIST_ADD(writer->arena, &used, name);
         LIST_ADD(writer->arena, &writer->labels, text_string(&label));
     }
-    add_byte(&writer->buffer, '[');
 }
 
 /* Table --------------------------------------------------------------------------------------- */
@@ -256,7 +257,11 @@ static void add_row(Writer *writer, const Cell *cells) {
     if (writer->output.format == FORMAT_CSV) {
         csv_add_row(writer, cells);
     } else if (writer->output.format == FORMAT_JSON) {
+        text_add(&writer->buffer, writer->rows > 0 ? ",\n" : "[\n");
         json_add_row(writer, cells);
+    } else if (writer->output.format == FORMAT_JSONL) {
+        json_add_row(writer, cells);
+        add_byte(&writer->buffer, '\n');
     } else {
         table_add_row(writer, cells);
     }
@@ -272,7 +277,7 @@ static void start(Writer *writer) {
     }
     writer->needs[(unsigned char)writer->output.delimiter] |= CSV_QUOTES;
 
-    if (writer->output.format == FORMAT_JSON) {
+    if (writer->output.format == FORMAT_JSON || writer->output.format == FORMAT_JSONL) {
         json_start(writer);
         return;
     }
@@ -295,7 +300,7 @@ static EbbStatus flush(Writer *writer, bool last, EbbError *error) {
             text_addf(&writer->buffer, "(%s)\n", text_count(writer->arena, writer->rows, "row"));
         }
     } else if (last && writer->output.format == FORMAT_JSON) {
-        text_add(&writer->buffer, writer->rows > 0 ? "\n]\n" : "]\n");
+        text_add(&writer->buffer, writer->rows > 0 ? "\n]\n" : "[]\n");
     }
     TRY(arena_check(writer->arena, error));
     TRY(arena_check(&writer->scratch, error));

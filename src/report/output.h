@@ -1,4 +1,4 @@
-/* Writing a query's result as an aligned table, CSV with a header line, or JSON. */
+/* Writing a query's result as an aligned table, CSV with a header line, JSON or JSON Lines. */
 #pragma once
 
 #include "engine/sql.h"
@@ -6,12 +6,13 @@
 typedef struct Output {
     const EbbOptions *options;
     FILE *file;
-    Format format;  /* never FORMAT_DEFAULT */
+    Format format;  /* never FORMAT_DEFAULT or FORMAT_PARQUET */
     char delimiter; /* of CSV */
     bool terminal;  /* control characters are shown as escapes, in CSV too */
     /* A report for people, not data for programs: CSV text that a spreadsheet would take for a
      * formula gets an apostrophe before it. */
     bool report;
+    int64_t *defused; /* counts those apostrophes, unless it is NULL */
 } Output;
 
 /* In the format that the options ask for; else a table on a terminal, and CSV anywhere else. */

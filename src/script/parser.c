@@ -1,7 +1,10 @@
 /* Moving through tokens: looking, accepting, complaining, and finding the way again. */
 #include "script/parser.h"
 
+#include "base/secret.h"
 #include "base/text.h"
+
+#include <string.h>
 
 bool token_is(const Token *token, const char *text) {
     return (token->kind == TOKEN_WORD || token->kind == TOKEN_SYMBOL) &&
@@ -106,10 +109,11 @@ void parser_expected(Parser *parser, const char *what) {
         const char *hint = found->kind == TOKEN_WORD
                                ? names_suggest(parser->arena, parser->tried, found->text)
                                : "";
-        const char *written = found->place.file->text + found->place.offset;
+        const char *written = secret_hidden(
+            parser->arena, arena_copy(parser->arena, found->place.file->text + found->place.offset,
+                                      found->place.length));
         parser_fail(parser, found->place, "expected %s, but found %s%s%s", what,
-                    text_excerpt(parser->arena, written, found->place.length), *hint ? "." : "",
-                    hint);
+                    text_excerpt(parser->arena, written, strlen(written)), *hint ? "." : "", hint);
     }
 }
 

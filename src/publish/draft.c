@@ -1,7 +1,7 @@
 /* Files are written into a hidden folder beside the target and synced, and one rename then
  * publishes them all. The system refuses that rename if the target holds anything, so two
  * deliveries can never mix, even when two exports race. */
-#include "report/draft.h"
+#include "publish/draft.h"
 
 #include "base/path.h"
 
@@ -50,6 +50,9 @@ static bool is_free(const char *path) {
 }
 
 static EbbStatus fail_target(const Draft *draft, EbbError *error) {
+    if (draft->file) {
+        return FAIL(error, "cannot write %s: %s", draft->target, strerror(errno));
+    }
     if (errno == ENOTEMPTY || errno == EEXIST) {
         return FAIL(error,
                     "%s is not empty, and an export never mixes with other files; name a new "
@@ -61,6 +64,15 @@ static EbbStatus fail_target(const Draft *draft, EbbError *error) {
                     draft->target);
     }
     return FAIL(error, "cannot make the folder %s: %s", draft->target, strerror(errno));
+}
+
+static EbbStatus make_folder(Draft *draft, EbbError *error) {
+    Arena *arena = draft->arena;
+    char *pattern =
+        (char *)arena_format(arena, "%s/.ebb-export-XXXXXX", path_folder(arena, draft->path));
+    TRY(arena_check(arena, error));
+    draft->folder = mkdtemp(pattern);
+    return draft->folder ? EBB_OK : fail_target(draft, error);
 }
 
 EbbStatus draft_begin(Draft *draft, Arena *arena, const char *target, EbbError *error) {
@@ -81,11 +93,17 @@ EbbStatus draft_begin(Draft *draft, Arena *arena, const char *target, EbbError *
         errno = EBUSY;
         return fail_target(draft, error);
     }
-    char *pattern =
-        (char *)arena_format(arena, "%s/.ebb-export-XXXXXX", path_folder(arena, draft->path));
-    TRY(arena_check(arena, error));
-    draft->folder = mkdtemp(pattern);
-    return draft->folder ? EBB_OK : fail_target(draft, error);
+    return make_folder(draft, error);
+}
+
+EbbStatus draft_begin_file(Draft *draft, Arena *arena, const char *target, EbbError *error) {
+    *draft = (Draft){.arena = arena, .target = target, .file = path_base(target)};
+    draft->path = make_parents(arena, target, 0) ? path_resolve(arena, target) : NULL;
+    struct stat status;
+    if (draft->path && stat(draft->path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        return FAIL(error, "%s is there already, and is not a plain file; name another", target);
+    }
+    return draft->path ? make_folder(draft, error) : fail_target(draft, error);
 }
 
 /* With no bytes, ends the conversion. */
@@ -165,11 +183,31 @@ EbbStatus draft_create(const Draft *draft, const char *name, const char *encodin
     return EBB_OK;
 }
 
+EbbStatus draft_reserve(const Draft *draft, const char *name, const char **path, EbbError *error) {
+    FILE *file = NULL;
+    TRY(draft_create(draft, name, NULL, &file, error));
+    *path = arena_format(draft->arena, "%s/%s", draft->folder, name);
+    return fclose(file) == 0 ? EBB_OK : FAIL(error, "%s", strerror(errno));
+}
+
+EbbStatus draft_sync(const char *path, EbbError *error) {
+    const int descriptor = open(path, O_WRONLY | O_CLOEXEC);
+    const EbbStatus status =
+        descriptor >= 0 && fsync(descriptor) == 0 ? EBB_OK : FAIL(error, "%s", strerror(errno));
+    if (descriptor >= 0) {
+        close(descriptor);
+    }
+    return status;
+}
+
 EbbStatus draft_publish(Draft *draft, EbbError *error) {
-    if (rename(draft->folder, draft->path) != 0) {
+    const char *finished = draft->file
+                               ? arena_format(draft->arena, "%s/%s", draft->folder, draft->file)
+                               : draft->folder;
+    if (rename(finished, draft->path) != 0) {
         return fail_target(draft, error);
     }
-    draft->folder = NULL;
+    draft->folder = draft->file ? draft->folder : NULL;
     return EBB_OK;
 }
 

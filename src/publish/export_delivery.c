@@ -1,28 +1,23 @@
-/* `ebb export` undoes what loading did. The chosen rows of each table go into the file that the
- * script reads it from, one for each system, without the column prefix, and in the delimiter,
- * decimal mark and encoding that the source declares. */
-#include "report/display.h"
-#include "report/draft.h"
-#include "report/export.sql.h"
-#include "report/family.h"
+/* An export to a folder undoes what loading did. The chosen rows of each table go into the file
+ * that the script reads it from, one for each system, without the column prefix, and in the
+ * delimiter, decimal mark and encoding that the source declares. */
+#include "publish/export.h"
 
-#include <errno.h>
+#include "intake/format.h"
+#include "publish/export_delivery.sql.h"
+#include "report/display.h"
+
 #include <string.h>
 #include <strings.h>
 
-typedef struct Export {
-    const Reading *reading;
-    Draft draft;
-    Text listing;
-} Export;
-
 /* A name that a FILE pattern matches. */
-static const char *name_for_pattern(Arena *arena, const char *pattern) {
+static const char *name_for_pattern(Arena *arena, const char *pattern, const char *ending) {
     Text name = {.arena = arena};
     for (const char *at = pattern; *at; at++) {
         const char *close = *at == '[' && at[1] ? strchr(at + 2, ']') : NULL;
         if (*at == '*' || *at == '?') {
-            text_add(&name, *at == '?' ? "0" : at[1] ? "export" : "export.csv");
+            text_add(&name, *at == '?' ? "0" : "export");
+            text_add(&name, *at == '*' && !at[1] ? ending : "");
         } else if (close) {
             text_add_bytes(&name, at[1] == '!' || at[1] == '^' ? "_" : at + 1, 1);
             at = close;
@@ -33,20 +28,32 @@ static const char *name_for_pattern(Arena *arena, const char *pattern) {
     return text_string(&name);
 }
 
-static const char *file_name(Arena *arena, const Source *source, const char *system) {
-    const char *name = source->pattern ? name_for_pattern(arena, source->pattern)
-                                       : arena_format(arena, "%s.csv", source->name);
-    return system ? arena_format(arena, "%s/%s", system, name) : name;
+/* A FILE pattern's ending decides the format. */
+static EbbStatus choose_file(const Export *export, const Source *source, ExportFile *file) {
+    const Sql *sql = &export->reading->warehouse.sql;
+    const Format asked = export->reading->options->file_format;
+    const char *ending = export_ending_of(asked);
+    const char *name = source->pattern ? name_for_pattern(sql->arena, source->pattern, ending)
+                                       : arena_format(sql->arena, "%s%s", source->name, ending);
+    const Format named = export_format_of(name), format = named ? named : FORMAT_CSV;
+    if ((!named && format_stem_length(name)) || (asked && format != asked)) {
+        return FAIL(sql->error,
+                    "the script reads %s from %s, which export cannot write%s. Write the table to "
+                    "one file instead, with --to NAME%s",
+                    source->name, source->pattern, named ? " in that --format" : "", ending);
+    }
+    *file = (ExportFile){.name = name, .encoding = source->encoding, .output.format = format};
+    if (source->delimiter) {
+        file->output.delimiter = source->delimiter[0];
+    }
+    return EBB_OK;
 }
 
-static const char *fields_sql(Arena *arena, const Table *table, const Source *source) {
+static const char *fields_sql(Arena *arena, Columns columns, const Source *source, Format format) {
     const size_t prefix = source->column_prefix ? strlen(source->column_prefix) : 0;
-    const bool commas = name_equal(source->decimal, "comma");
+    const bool commas = format == FORMAT_CSV && name_equal(source->decimal, "comma");
     Names fields = {0};
-    EACH(column, table->columns) {
-        if (name_equal(column->name, table->flag)) {
-            continue;
-        }
+    EACH(column, columns) {
         const char *value = arena_format(arena, "t.%s", sql_name(arena, column->name));
         if (commas && type_is_number(column->type)) {
             value = arena_format(arena, "replace(CAST(%s AS VARCHAR), '.', ',')", value);
@@ -60,27 +67,10 @@ static const char *fields_sql(Arena *arena, const Table *table, const Source *so
     return names_join(arena, fields, ", ");
 }
 
-static EbbStatus write_file(Export *export, const Sql *sql, const Source *source,
-                            const char *system) {
-    Arena *arena = sql->arena;
-    const char *name = file_name(arena, source, system);
-    const char *path = arena_format(arena, "%s/%s", export->draft.target, name);
-    Output output = {.options = export->reading->options, .format = FORMAT_CSV, .delimiter = ','};
-    if (source->delimiter) {
-        output.delimiter = source->delimiter[0];
-    }
-    int64_t rows = 0;
-    TRY(draft_create(&export->draft, name, source->encoding, &output.file, sql->error));
-    EbbStatus status = output_query(sql, SQL_FILE, output, &rows);
-    if (fclose(output.file) != 0 && status == EBB_OK) {
-        status = FAIL(sql->error, "%s", strerror(errno));
-    }
-    if (status != EBB_OK) {
-        return FAIL(sql->error, "%s: %s", path, sql->error->message);
-    }
-    text_addf(&export->listing, "%s: %s\n", display_string(arena, path),
-              text_count(arena, rows, "row"));
-    return EBB_OK;
+static EbbStatus write_file(Export *export, const Sql *sql, ExportFile file, const char *system) {
+    file.name = system ? arena_format(sql->arena, "%s/%s", system, file.name) : file.name;
+    file.shown = arena_format(sql->arena, "%s/%s", export->draft.target, file.name);
+    return export_write(export, sql, SQL_FILE, file);
 }
 
 /* A row keeps the values of a directive that was outdated or undone by hand. */
@@ -107,17 +97,21 @@ static EbbStatus write_member(Export *export, const Member *member) {
     if (import && import->deleted_if) {
         TRY(refuse_directives(export->reading, member));
     }
-    sql_bind(&sql, "fields", fields_sql(sql.arena, member->table, &source));
+    ExportFile file;
+    Columns columns;
+    TRY(choose_file(export, &source, &file));
+    TRY(export_columns(&sql, member->table, &columns));
+    sql_bind(&sql, "fields", fields_sql(sql.arena, columns, &source, file.output.format));
     sql_bind_template(&sql, "order", member->table->key.count > 0 ? "ORDER BY {key|t.@}" : "");
     if (source.systems.count == 0) {
-        return write_file(export, &sql, &source, NULL);
+        return write_file(export, &sql, file, NULL);
     }
     sql_bind_text(&sql, "first_system", source.systems.items[0]);
     EACH(system, source.systems) {
         Sql share = sql;
         sql_bind_text(&share, "system", *system);
         sql_bind_query(&share, "rows", SQL_SYSTEM_ROWS);
-        TRY(write_file(export, &share, &source, *system));
+        TRY(write_file(export, &share, file, *system));
     }
     return EBB_OK;
 }
@@ -135,33 +129,12 @@ static void warn_of_snapshots(Export *export, Family family) {
     }
 }
 
-static EbbStatus write_family(Export *export, const Table *table) {
+EbbStatus export_delivery(Export *export) {
     const Sql *sql = &export->reading->warehouse.sql;
-    Family family;
-    TRY(family_choose(export->reading, table, &family));
     TRY(draft_begin(&export->draft, sql->arena, export->reading->options->to, sql->error));
-    EACH(member, family) {
+    EACH(member, export->family) {
         TRY(write_member(export, member));
     }
-    warn_of_snapshots(export, family);
-    TRY(arena_check(sql->arena, sql->error));
-    /* Listed first, so that a failure to list leaves no export behind either. */
-    TRY(output_text(export->reading->output, text_string(&export->listing), sql->error));
-    return draft_publish(&export->draft, sql->error);
-}
-
-static EbbStatus export_table(Reading *reading, const void *name) {
-    Table *table = NULL;
-    TRY(warehouse_lookup(&reading->warehouse, name, &table));
-    Export export = {.reading = reading, .listing = {.arena = reading->warehouse.sql.arena}};
-    const EbbStatus status = write_family(&export, table);
-    draft_discard(&export.draft);
-    return status;
-}
-
-EbbStatus ebb_export(const EbbOptions *options, const char *table, FILE *out, EbbError *error) {
-    if (!options->to) {
-        return FAIL_USAGE(error, "export needs --to DIR, the folder to write");
-    }
-    return reading_do(options, out, export_table, table, error);
+    warn_of_snapshots(export, export->family);
+    return EBB_OK;
 }
