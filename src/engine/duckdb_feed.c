@@ -238,17 +238,18 @@ static void produce(duckdb_function_info info, duckdb_data_chunk chunk) {
     duckdb_data_chunk_set_size(chunk, batch.rows);
 }
 
-static const char *unique_name(Engine *engine, const char *stem) {
-    return arena_format(&engine->arena, "_ebb_%s_%" PRId64, stem, ++engine->serial);
+static const char *unique_name(Engine *engine, const char *prefix) {
+    return arena_format(&engine->arena, "%s%" PRId64, prefix, ++engine->serial);
 }
 
 EbbStatus feed_relation(Engine *engine, const FeedRelation *relation, const char **sql,
                         EbbError *error) {
     Relation *kept = ARENA_NEW(&engine->arena, Relation);
-    const char *name = unique_name(engine, "rows");
+    const char *name = unique_name(engine, "_ebb_rows_");
     *sql = arena_format(&engine->arena, "%s()", name);
     TRY(arena_check(&engine->arena, error));
     *kept = (Relation){.feed = *relation, .threads = (size_t)engine->options->threads};
+    engine->widest = relation->width > engine->widest ? relation->width : engine->widest;
 
     duckdb_table_function function = duckdb_create_table_function();
     duckdb_table_function_set_name(function, name);
@@ -289,7 +290,7 @@ static void apply_test(duckdb_function_info info, duckdb_data_chunk input, duckd
 EbbStatus feed_test(Engine *engine, FeedTest test, void *context, const char **sql,
                     EbbError *error) {
     Test *kept = ARENA_NEW(&engine->arena, Test);
-    *sql = unique_name(engine, "test");
+    *sql = unique_name(engine, FEED_TEST_PREFIX);
     TRY(arena_check(&engine->arena, error));
     *kept = (Test){.run = test, .context = context};
 

@@ -205,6 +205,7 @@ static EbbStatus open_engine(Engine *engine, EngineMode mode, EbbError *error) {
         TRY(find_file(engine, error));
     }
     TRY(start(engine, error));
+    TRY(engine_duckdb_offer_work(engine, error));
     if (mode != ENGINE_SCRATCH) {
         TRY(wait_and_attach(engine, error));
     }
@@ -239,6 +240,7 @@ void engine_close(Engine *engine) {
         unlink(engine->path);
     }
     duckdb_disconnect(&engine->connection);
+    engine_duckdb_drop_work(engine);
     duckdb_close(&engine->database);
     leave_process(engine);
     arena_free(&engine->arena);

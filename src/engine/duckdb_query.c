@@ -4,7 +4,6 @@
 
 #include "base/clock.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -116,6 +115,7 @@ void engine_set_activity(Engine *engine, const char *activity) {
 
 EbbStatus engine_execute(Engine *engine, const char *sql, int64_t *affected, EbbError *error) {
     duckdb_result result;
+    TRY(engine_duckdb_ready_work(engine, sql, error));
     TRY(engine_duckdb_query(engine, sql, &result, error));
     if (affected) { /* CREATE TABLE AS gives its count only as a result */
         *affected = duckdb_row_count(&result) ? duckdb_value_int64(&result, 0, 0) : 0;
@@ -196,14 +196,6 @@ EbbStatus engine_describe(Engine *engine, Arena *arena, const char *query, Colum
     return arena_check(arena, error);
 }
 
-EbbStatus engine_keep(Engine *engine, Arena *arena, const char *label, const char *query,
-                      const char **name, int64_t *count, EbbError *error) {
-    *name = arena_format(arena, "temp._ebb_%s_%" PRId64, label, ++engine->serial);
-    const char *sql = arena_format(arena, "CREATE TEMP TABLE %s AS\n%s", *name, query);
-    TRY(arena_check(arena, error));
-    return engine_execute(engine, sql, count, error);
-}
-
 EbbStatus engine_begin(Engine *engine, EbbError *error) {
     return engine_execute(engine, "BEGIN", NULL, error);
 }
@@ -211,6 +203,7 @@ EbbStatus engine_begin(Engine *engine, EbbError *error) {
 /* A commit cannot be abandoned half-way, so it does not ask the caller whether to go on. */
 EbbStatus engine_commit(Engine *engine, EbbError *error) {
     TRY(options_progress(engine->options, "Committing", -1, error));
+    engine_duckdb_drop_work(engine);
     engine->last_report = INFINITY;
     const EbbStatus status = engine_execute(engine, "COMMIT", NULL, error);
     engine->last_report = 0;
