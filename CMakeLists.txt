@@ -28,7 +28,8 @@ include(cmake/EmbedScript.cmake)
 include(cmake/EmbedSql.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash jansson libisal libzstd libarchive nettle)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash jansson libisal libzstd libarchive nettle
+  libxml-2.0 libxslt libexslt)
 # Only its header: libpq itself is loaded when a command connects.
 pkg_check_modules(LIBPQ REQUIRED libpq)
 

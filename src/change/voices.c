@@ -55,6 +55,9 @@ static bool dropping(const Load *load, const char *column) {
 static EbbStatus check_header(const Load *load, const Feed *feed, const FeedMemory *last) {
     Arena *arena = load->sql.arena;
     const char *file = first_file(load, feed);
+    if (feed->state == FEED_NO_ROWS && feed->header.count == 0) {
+        return EBB_OK; /* a document with no rows has no header either */
+    }
     EACH(part, load->plan->key) {
         if (!names_have(feed->header, part->text) &&
             !name_equal(part->text, load->import->sender.text)) {

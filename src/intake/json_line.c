@@ -16,7 +16,7 @@ static bool fail(JsonLine *line, const char *fault) {
 }
 
 static inline void skip_spaces(JsonLine *line) {
-    while (line->at < line->end && (*line->at == ' ' || *line->at == '\t')) {
+    while (line->at < line->end && json_is_space(*line->at)) {
         line->at++;
     }
 }
@@ -71,7 +71,7 @@ static bool take_escape(JsonLine *line, unsigned *code) {
     return *code != 0 && (*code & 0xF800) != 0xD800;
 }
 
-static char *put_character(char *out, unsigned code) {
+char *json_put_character(char *out, unsigned code) {
     static const unsigned char leads[] = {0, 0xC0, 0xE0, 0xF0};
     const int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
     *out++ = (char)(leads[more] | code >> 6 * more);
@@ -114,7 +114,7 @@ static inline bool take_string(JsonLine *line, Field *field) {
         const char *plain = line->at;
         skip_plain(line);
         if (field) {
-            out = put_character(out, code);
+            out = json_put_character(out, code);
             memmove(out, plain, (size_t)(line->at - plain));
             out += line->at - plain;
         }
@@ -154,12 +154,10 @@ static inline bool take_word(JsonLine *line, const char *word) {
     return found;
 }
 
-static bool take_name(JsonLine *line, Field *name) {
+bool json_take_name(JsonLine *line, Field *name) {
     return (take(line, '"') || fail(line, "a name in double quotes was expected")) &&
            take_string(line, name) && (take(line, ':') || fail(line, "a colon was expected"));
 }
-
-static bool take_value(JsonLine *line, int depth, Field *value);
 
 static bool take_nested(JsonLine *line, int depth, char closing) {
     if (depth >= DEEPEST_NESTING) {
@@ -169,7 +167,8 @@ static bool take_nested(JsonLine *line, int depth, char closing) {
         return true;
     }
     do {
-        if ((closing == '}' && !take_name(line, NULL)) || !take_value(line, depth + 1, NULL)) {
+        if ((closing == '}' && !json_take_name(line, NULL)) ||
+            !json_take_value(line, depth + 1, NULL)) {
             return false;
         }
     } while (take(line, ','));
@@ -185,7 +184,24 @@ static void spell_out(const JsonLine *line, Field *value) {
     }
 }
 
-static bool take_value(JsonLine *line, int depth, Field *value) {
+/* So that indenting a file changes no value. */
+static void drop_spaces(Field *value) {
+    char *out = value->bytes;
+    bool quoted = false;
+    for (const char *at = value->bytes; at < value->bytes + value->length; at++) {
+        if (*at == '\\') {
+            *out++ = *at++;
+        } else if (*at == '"') {
+            quoted = !quoted;
+        } else if (!quoted && json_is_space(*at)) {
+            continue;
+        }
+        *out++ = *at;
+    }
+    value->length = (uint32_t)(out - value->bytes);
+}
+
+bool json_take_value(JsonLine *line, int depth, Field *value) {
     if (take(line, '"')) {
         return take_string(line, value);
     }
@@ -204,6 +220,8 @@ static bool take_value(JsonLine *line, int depth, Field *value) {
         *value = (Field){.bytes = start, .length = is_null ? 0 : (uint32_t)(line->at - start)};
         if (has_exponent) {
             spell_out(line, value);
+        } else if (*start == '[' || *start == '{') {
+            drop_spaces(value);
         }
     }
     return true;
@@ -216,14 +234,14 @@ bool json_line_next(JsonLine *line, Field *name, Field *value) {
         return fail(line, "each line must be one object");
     }
     if (!first && take(line, ',')) {
-        return take_name(line, name) && take_value(line, 1, value);
+        return json_take_name(line, name) && json_take_value(line, 1, value);
     }
     if (take(line, '}')) {
         skip_spaces(line);
         return line->at < line->end && fail(line, "something follows the object");
     }
     if (first) {
-        return take_name(line, name) && take_value(line, 1, value);
+        return json_take_name(line, name) && json_take_value(line, 1, value);
     }
     return fail(line, "a comma or a closing brace was expected");
 }
