@@ -41,6 +41,15 @@ class Mappings(DatasetTest):
         self.assert_all("D", "a,4.00")
         self.assert_journal("a,inserted,", "D")
 
+    def test_not_null_in_a_schema_holds_for_tables_and_views_but_not_the_default_row(self):
+        for number, (kind, rest) in enumerate([("", ""), ("PRIVATE", ""), ("", "DEFAULTROW [THIS[id] = 0;]")]):
+            self.db = self.folder / f"{number}.duckdb"
+            self.script(T + f"""DEFINE {kind} DATASET D SCHEMA [id NUMBER NOT NULL, v NUMBER NOT NULL, z DATE NOT NULL]
+                                ROWSOURCE T; THIS = T; {rest} END""")
+            for _ in "first", "later":
+                self.load(T="id,v | 1,5 | 2,", status=1, says=["main.hrf:3", "v is NULL in a row of D with the key id = 2"])
+                self.load(T="id,v | 1,5")
+
     def test_mistakes_are_shown_together(self):
         self.script(T + U + """
             DEFINE DATASET A ROWSOURCE T; THIS = T[id, naem]; END

@@ -44,6 +44,15 @@ class OracleShapes(EbbTest):
         self.load(LOANS=THREE, VOIDED="LOAN_NO | 3")
         self.assert_loans("LOANS_F", "1 | 2")
 
+    def test_then_delete_from_the_sources_own_track_set(self):
+        script = "IMPORT SOURCE T THEN DELETE [S[id] MATCHING [{}]] WITH PRIMARYKEY[id] TRACKDELETES IN [S]"
+        self.script(script.format("v"))
+        self.load(T="id,v | 1,1 | 2,2", status=1, says="only by its whole key")
+        self.script(script.format("id"))
+        self.again()
+        self.load(T="id,v | 1,1")
+        self.assert_rows("SELECT T.id, S.id FROM source.T, source.S", "1,2")
+
     def test_deletesource_with_a_track_set(self):
         self.script("""
             IMPORT SOURCE LOANS WITH TRACKDELETES IN [RETURNED]

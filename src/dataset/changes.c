@@ -16,36 +16,6 @@ typedef struct Tally {
     bool null_keys;  /* a group's key may be NULL, or may have been before an edit */
 } Tally;
 
-EbbStatus changes_check_key(const Upkeep *upkeep, const char *rows) {
-    const Face *face = &upkeep->shape->face;
-    Sql sql = upkeep->sql;
-    sql_bind(&sql, "rows", rows);
-    sql_bind_template(&sql, "missing", face->null_key ? "FALSE" : "{key|t.@ IS NULL| OR }");
-    Rows bad;
-    TRY(sql_rows(&sql, SQL_BAD_KEY, &bad));
-    if (!bad.count) {
-        return EBB_OK;
-    }
-    Names parts = {0};
-    bool missing = false;
-    for (size_t i = 0; i < face->key.count; i++) {
-        const char *value = rows_text(bad, 0, i + 1);
-        missing |= !value && !face->null_key;
-        LIST_ADD(sql.arena, &parts,
-                 arena_format(sql.arena, "%s = %s", face->key.items[i],
-                              value ? text_excerpt(sql.arena, value, strlen(value)) : "NULL"));
-    }
-    problems_add(upkeep->batch->problems, face->plan->place,
-                 missing
-                     ? "Dataset %s has %s with the key %s, and no part of a key may be NULL. "
-                       "Filter such rows out, give them a value with NVL, or choose another key."
-                     : "Dataset %s has %s with the key %s, but a key must be unique. Look for "
-                       "a join or union that repeats rows, or add columns to PRIMARYKEY.",
-                 face->plan->name, text_count(sql.arena, rows_number(bad, 0, 0), "row"),
-                 names_join(sql.arena, parts, ", "));
-    return problems_check(upkeep->batch->problems, sql.error);
-}
-
 static EbbStatus apply_keyless(Upkeep *upkeep, Sql sql) {
     Delta *delta = &upkeep->entry->delta;
     int64_t gone, came;

@@ -1,7 +1,3 @@
--- name: SQL_BAD_KEY
-SELECT count(*), {key|CAST(t.@ AS VARCHAR)} FROM {rows} t GROUP BY {key|t.@}
-HAVING count(*) > 1 OR {missing} ORDER BY {key|t.@} LIMIT 1
-
 -- One row for each key whose fate is worth recording, with the values that it is to have. _ebb_was
 -- and _ebb_stays tell whether the table has it before and after. {old_values} keeps what the
 -- datasets below want of its old version.

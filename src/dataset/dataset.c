@@ -135,9 +135,9 @@ static void want_inputs(const Upkeep *upkeep, const Shape *shape) {
 
 static void ask_inputs(const Upkeep *upkeep) {
     const Shape *shape = upkeep->shape;
-    const bool checks_key = shape->face.key.count && !shape->key_proven;
+    const bool checked = shape_needs_check(shape);
     if (upkeep->table->storage == STORAGE_NONE ||
-        (upkeep->view && !upkeep->entry->delta.needed && !checks_key && !upkeep->entry->edited)) {
+        (upkeep->view && !upkeep->entry->delta.needed && !checked && !upkeep->entry->edited)) {
         return;
     }
     want_inputs(upkeep, shape);
@@ -254,19 +254,19 @@ static EbbStatus refresh_view(Upkeep *upkeep, bool redefined) {
     const bool selection = shape_is_selection(shape);
     const bool whole = upkeep->table->storage != STORAGE_VIEW || entry->edited || entry->rebuild ||
                        inputs_replaced(shape) || (redefined && !selection && !upkeep->snapshot);
-    const bool checks_key = shape->face.key.count && !shape->key_proven;
+    const bool checked = shape_needs_check(shape);
     if (redefined) {
         TRY(storage_define_view(upkeep));
         TRY(storage_publish(upkeep));
     }
     if (whole) {
         upkeep->entry->delta.whole = true;
-        return checks_key ? changes_check_key(upkeep, sql_fill(&upkeep->sql, "{table}")) : EBB_OK;
+        return check_rows(upkeep, sql_fill(&upkeep->sql, "{table}"));
     }
     if (upkeep->snapshot) {
         return maintain_whole(upkeep);
     }
-    return entry->delta.needed || checks_key ? maintain_changes(upkeep) : EBB_OK;
+    return entry->delta.needed || checked ? maintain_changes(upkeep) : EBB_OK;
 }
 
 static EbbStatus build_table(Upkeep *upkeep) {

@@ -35,24 +35,12 @@ const char *lists_naming(const Upkeep *upkeep) {
     return text_string(&text);
 }
 
-static bool reads(const Shape *shape, const PlanTable *table) {
-    EACH(input, shape->query->inputs) {
-        if (input->table == table) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* The keys in an input's own track set were weighed as they entered it, under the input's limits.
- * Only a limit of the dataset's own has them weighed again. */
 const char *lists_weighed(const Upkeep *upkeep) {
     Arena *arena = upkeep->sql.arena;
     const PlanTable *plan = upkeep->shape->plan;
     Names names = names_of(arena, "NULL");
     EACH(list, plan->lists) {
-        if (plan->max_deletes.kind != LIMIT_DEFAULT ||
-            !reads(upkeep->shape, list->table->tracked)) {
+        if (plan_weighs_list(plan, list)) {
             LIST_ADD(arena, &names, sql_literal(arena, list->table->name));
         }
     }

@@ -57,12 +57,12 @@ static Sql with_same_key(const Upkeep *upkeep) {
 }
 
 static EbbStatus compare(Upkeep *upkeep, Comparison comparison) {
-    if (!upkeep->shape->key_proven && upkeep->shape->face.key.count) {
+    if (shape_needs_check(upkeep->shape)) {
         Sql sql = upkeep->sql;
         sql_bind(&sql, "rows", comparison.fresh);
         TRY(sql_keep(&sql, "fresh", "SELECT * FROM {rows} r", NULL));
         comparison.fresh = sql_fill(&sql, "{fresh}");
-        TRY(changes_check_key(upkeep, comparison.fresh));
+        TRY(check_rows(upkeep, comparison.fresh));
     }
     return upkeep->view && !upkeep->entry->delta.needed ? EBB_OK
                                                         : changes_apply(upkeep, comparison);

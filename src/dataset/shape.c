@@ -117,6 +117,19 @@ static void describe(Shape *shape) {
     }
 }
 
+static void find_not_null(Shape *shape) {
+    EACH(name, shape->plan->dataset->not_null) {
+        const Output *output = shape_output(shape, name->text);
+        if (output && (shape->face.null_key || !names_have(shape->face.key, output->name))) {
+            LIST_ADD(shape->problems->arena, &shape->not_null, output->name);
+        }
+    }
+}
+
+bool shape_needs_check(const Shape *shape) {
+    return (shape->face.key.count && !shape->key_proven) || shape->not_null.count;
+}
+
 static void check_lists(const Shape *shape) {
     const ExprTable ours = {shape->plan->name, "d", shape->face.columns};
     EACH(list, shape->plan->lists) {
@@ -145,6 +158,7 @@ void shape_build(Shape *shape) {
     }
     resolve_default_row(shape);
     describe(shape);
+    find_not_null(shape);
     check_lists(shape);
     if (shape->problems->errors == shape->earlier_errors && !shape->face.open &&
         shape->face.internal.count == shape->outputs.count) {
@@ -210,7 +224,8 @@ static bool may_fail(const Expr *expr, void *context) {
 bool shape_is_selection(const Shape *shape) {
     const Feed *feed = shape->feeds.items;
     if (shape->feeds.count != 1 || feed->members.count != 1 || shape->aggregates ||
-        shape->default_row.count || expr_any(shape->query->where, may_fail, NULL)) {
+        shape->default_row.count || shape->not_null.count ||
+        expr_any(shape->query->where, may_fail, NULL)) {
         return false;
     }
     EACH(output, shape->outputs) {

@@ -75,6 +75,7 @@ typedef struct Shape {
     const Feed *anchor; /* a feed in every row, whose columns are the key, unchanged */
     bool key_proven;    /* the key cannot be NULL or repeat, whatever the data */
     bool key_late;      /* it is known only after grouping or windows */
+    Names not_null;     /* marked so by the schema, where the key does not see to it */
     bool aggregates, windows, reads_clock;
 } Shape;
 
@@ -84,6 +85,8 @@ void shape_build(Shape *shape);
 void shape_align(Shape *full, Shape *incremental);
 
 Output *shape_output(const Shape *shape, const char *name);
+/* Whether only the data can tell that its rows obey the key and NOT NULL. */
+bool shape_needs_check(const Shape *shape);
 /* Each row comes from one row of the anchor, and its key holds that row's key. */
 bool shape_follows_anchor(const Shape *shape);
 /* The feed whose rows these are: the anchor, or else the first that is in every row and is not

@@ -130,9 +130,7 @@ EbbStatus storage_create(Upkeep *upkeep) {
     sql_bind(&sql, "list", lists_naming(upkeep));
     TRY(sql_run(&sql, SQL_CREATE));
     upkeep->table->journal_implied = shape->face.key.count > 0;
-    if (shape->face.key.count && !shape->key_proven) {
-        TRY(changes_check_key(upkeep, sql_fill(&sql, "{table}")));
-    }
+    TRY(check_rows(upkeep, sql_fill(&sql, "{table}")));
     return sql_number(&sql, "SELECT count(*) FROM {table}",
                       &upkeep->entry->summary->counts[EBB_INSERTED]);
 }

@@ -71,7 +71,7 @@ bool lists_changed(const Upkeep *upkeep);
 /* Adds queries for the keys of rows that matched a value which has left a list. */
 void lists_add_released(const Upkeep *upkeep, Names *queries);
 
-/* maintain.c, totals.c and changes.c: the rows ---------------------------------------------------
+/* maintain.c, totals.c, check.c and changes.c: the rows ------------------------------------------
  */
 
 /* Whether an input changed in some way, or as a whole. */
@@ -88,8 +88,9 @@ const Feed *totals_cause(const Upkeep *upkeep);
 EBB_CHECKED EbbStatus totals_adjust(const Upkeep *upkeep, const Feed *cause,
                                     Comparison *comparison);
 
-/* Fails, naming a key, if one is NULL or repeats in the relation `rows`. */
-EBB_CHECKED EbbStatus changes_check_key(const Upkeep *upkeep, const char *rows);
+/* Fails, naming a key, if one is NULL or repeats in the relation `rows`, or a NOT NULL column is.
+ */
+EBB_CHECKED EbbStatus check_rows(const Upkeep *upkeep, const char *rows);
 /* Finds the differences, hands them to the datasets below and, unless the dataset is a view,
  * writes, journals and counts them. */
 EBB_CHECKED EbbStatus changes_apply(Upkeep *upkeep, Comparison comparison);

@@ -260,6 +260,15 @@ const char *explain_kind(Arena *arena, const PlanTable *table) {
     return table->import ? "source" : "track set";
 }
 
+static bool has_weighed_list(const PlanTable *table) {
+    EACH(list, table->lists) {
+        if (plan_weighs_list(table, list)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* The guard weighs neither propagated deletions nor soft cascades, which can be undone, nor a
  * delete list that gets shorter. */
 static void explain_guard(Rules *rules, const Plan *plan, const PlanTable *table) {
@@ -268,7 +277,7 @@ static void explain_guard(Rules *rules, const Plan *plan, const PlanTable *table
         if (!plan_uses_as_list(plan, table)) {
             say_guard(rules, table, "shrink the table by");
         }
-    } else if (table->lists.count ||
+    } else if (has_weighed_list(table) ||
                (import && (has_own_evidence(import) || (import->parents.count && !table->flag)))) {
         say_guard(rules, table, "delete");
     } else if (import && import->track_set) {

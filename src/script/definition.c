@@ -202,6 +202,7 @@ static void add_dataset(Text *text, const Dataset *dataset) {
         add_query(text, dataset->incremental);
     }
     add_columns(text, "schema", dataset->schema);
+    add_names(text, "not-null", dataset->not_null);
     add_names(text, "group", dataset->group_by);
     EACH(value, dataset->default_row) {
         add_named(text, "default", value->column.text);

@@ -17,6 +17,20 @@ static NameList all_prefixed(Parser *parser, const Draft *draft, NameList names)
     return result;
 }
 
+/* To delete the keys in a source's own track set is to delete its absent rows. */
+static void check_own_lists(Parser *parser, const Draft *draft) {
+    const Names key = name_list_texts(parser->arena, draft->table.key);
+    EACH(list, draft->own_lists) {
+        const Names ours = name_list_texts(parser->arena, list->ours);
+        if (!names_equal(name_list_texts(parser->arena, list->theirs), ours) ||
+            names_without(parser->arena, key, ours).count || ours.count != key.count) {
+            problems_add(
+                parser->problems, list->place,
+                "a source can match its own track set only by its whole key, on both sides");
+        }
+    }
+}
+
 static void take_metadata(Parser *parser, Draft *draft) {
     Import *import = &draft->import;
     const Metadata *metadata = registry_find(&parser->metadata, import->source.name);
@@ -37,8 +51,10 @@ static void take_metadata(Parser *parser, Draft *draft) {
         import->lud = (Name){0};
         import->snapshot = true;
     }
-    import->deletes_absent = import->snapshot && (draft->versioned || !import->track_set ||
-                                                  name_list_find(draft->clauses, "DELETETYPE"));
+    check_own_lists(parser, draft);
+    import->deletes_absent =
+        import->snapshot && (draft->versioned || !import->track_set || draft->own_lists.count ||
+                             name_list_find(draft->clauses, "DELETETYPE"));
 }
 
 /* The lists are copied, since other imports of the source share them. */

@@ -50,7 +50,7 @@ void parser_refuse_reshaping(Parser *parser) {
 static void parse_schema_use(Parser *parser, Draft *draft) {
     Schema schema = {0};
     if (parser_sees(parser, "[")) {
-        schema.columns = parse_columns(parser, &schema.key, NULL);
+        schema = parse_columns(parser, true, NULL);
     } else {
         const Name name = parse_name(parser, "a schema's name, or its columns in brackets");
         const Schema *named = registry_find(&parser->schemas, name.text);
@@ -62,8 +62,18 @@ static void parse_schema_use(Parser *parser, Draft *draft) {
         schema = *named;
     }
     draft->dataset.schema = schema.columns;
+    draft->dataset.not_null = schema.not_null;
     if (!draft->table.key.count) {
         draft->table.key = schema.key;
+    }
+}
+
+static void parse_delete_sources(Parser *parser, PlanTable *table) {
+    NameList names = {0};
+    const size_t first = table->lists.count;
+    parse_matches(parser, &table->lists, &names);
+    for (size_t i = 0; i < names.count && first + i < table->lists.count; i++) {
+        table->lists.items[first + i].table = parser_find_table(parser, ORIGIN_ANY, names.items[i]);
     }
 }
 
@@ -192,7 +202,7 @@ static void parse_clause(Parser *parser, Draft *draft) {
     case REFRESH: parse_refresh(parser, draft); break;
     case DELETETYPE: parse_dataset_delete_type(parser, draft); break;
     case MAXDELETES: parse_max_deletes(parser, &draft->table); break;
-    case DELETESOURCE: parse_delete_lists(parser, &draft->table, ORIGIN_ANY); break;
+    case DELETESOURCE: parse_delete_sources(parser, &draft->table); break;
     default: parse_stray(parser, draft, (Keyword)keyword);
     }
     // clang-format on

@@ -7,6 +7,8 @@ typedef struct Importer {
     Draft *draft;
     Name new_name, track_set;
     const char *table_prefix;
+    Matches lists; /* THEN DELETE, with the tables that they name in `list_names` */
+    NameList list_names;
 } Importer;
 
 static const char *const CLAUSES[] = {
@@ -168,7 +170,7 @@ static void parse_clause(Importer *importer, Clause clause) {
     case WITH: break;
     case THEN:
         parser_expect(parser, "DELETE");
-        parse_delete_lists(parser, &draft->table, ORIGIN_EXTERNAL);
+        parse_matches(parser, &importer->lists, &importer->list_names);
     }
     // clang-format on
     import->replaces |= clause == REPLACEWHERE;
@@ -192,6 +194,21 @@ static void parse_clauses(Importer *importer) {
             parser_expected(parser, "a clause of IMPORT SOURCE, or the next statement");
         }
         parser_recover(parser, start, CLAUSES);
+    }
+}
+
+/* This waits for all clauses, since a list may be the track set that a later one names. */
+static void find_lists(const Importer *importer) {
+    Parser *parser = importer->parser;
+    for (size_t i = 0; i < importer->lists.count && i < importer->list_names.count; i++) {
+        const Name name = importer->list_names.items[i];
+        Match list = importer->lists.items[i];
+        if (name_equal(name.text, importer->track_set.text)) {
+            LIST_ADD(parser->arena, &importer->draft->own_lists, list);
+        } else {
+            list.table = parser_find_table(parser, ORIGIN_EXTERNAL, name);
+            LIST_ADD(parser->arena, &importer->draft->table.lists, list);
+        }
     }
 }
 
@@ -227,6 +244,7 @@ static void import_source(Parser *parser, Name name, bool versioned, bool with_c
     Importer importer = {.parser = parser, .draft = draft, .table_prefix = parser->table_prefix};
     if (with_clauses) {
         parse_clauses(&importer);
+        find_lists(&importer);
     }
     register_import(&importer);
     draft->broken = parser->problems->errors > errors;

@@ -86,11 +86,12 @@ static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
     static const char *const marks[] = {"comma", "point", NULL};
     static const char *const orders[] = {"dmy", "mdy", "ymd", NULL};
     Source *source = &metadata->source;
-    NameList marked = {0};
+    Schema declared;
     switch (clause) {
     case COLUMNS:
-        source->declared = parse_columns(parser, &marked, source);
-        metadata->key = metadata->key.count ? metadata->key : marked;
+        declared = parse_columns(parser, true, source);
+        source->declared = declared.columns;
+        metadata->key = metadata->key.count ? metadata->key : declared.key;
         break;
     case KEY:
         metadata->key = parse_names(parser, "a column's name");

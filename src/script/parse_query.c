@@ -164,7 +164,7 @@ static void parse_inline_row(Parser *parser, Query *query) {
 static void parse_inline(Parser *parser, Query *query) {
     query->kind = QUERY_INLINE;
     parser_expect(parser, "(");
-    query->inline_columns = parse_columns(parser, NULL, NULL);
+    query->inline_columns = parse_columns(parser, false, NULL).columns;
     parser_accept(parser, ",");
     parser_expect(parser, "VALUES");
     parser_expect(parser, "(");

@@ -89,7 +89,7 @@ static void parse_schema(Parser *parser) {
     const Name name = parse_name(parser, "the schema's name");
     Schema *schema = ARENA_NEW(parser->arena, Schema);
     if (schema) {
-        schema->columns = parse_columns(parser, &schema->key, NULL);
+        *schema = parse_columns(parser, true, NULL);
         parser_register(parser, &parser->schemas, "a schema", name, schema);
         parser_accept(parser, ";");
         parser_accept(parser, "END");

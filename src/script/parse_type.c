@@ -63,26 +63,29 @@ static bool accept_source_mark(Parser *parser, Name column, Source *source) {
     return true;
 }
 
-static void parse_marks(Parser *parser, Name column, NameList *key, Source *source) {
+static void parse_marks(Parser *parser, Name column, Schema *schema, Source *source) {
     for (;;) {
         if (source && accept_source_mark(parser, column, source)) {
             continue;
         }
         if (parser_accept(parser, "PRIMARYKEY")) {
-            parser_add_name(parser, key, column);
+            parser_add_name(parser, &schema->key, column);
         } else if (parser_accept(parser, "NOT")) {
             const Place start = parser->last;
             parser_expect(parser, "NULL");
-            problems_warn(parser->problems, parser_span(parser, start),
-                          "NOT NULL is enforced only for the columns of a key");
+            LIST_ADD(parser->arena, &schema->not_null, column);
+            if (source) {
+                problems_warn(parser->problems, parser_span(parser, start),
+                              "in a source, NOT NULL is enforced only for the columns of a key");
+            }
         } else if (!parser_accept(parser, "NULL") && !parser_accept(parser, "NULLABLE")) {
             return;
         }
     }
 }
 
-Columns parse_columns(Parser *parser, NameList *key, Source *source) {
-    Columns columns = {0};
+Schema parse_columns(Parser *parser, bool marked, Source *source) {
+    Schema schema = {0};
     NameList names = {0};
     parser_expect(parser, "[");
     do {
@@ -90,13 +93,13 @@ Columns parse_columns(Parser *parser, NameList *key, Source *source) {
         parser_add_name(parser, &names, name);
         parser_accept(parser, ":");
         const Column column = {.name = name.text, .type = parse_type(parser)};
-        LIST_ADD(parser->arena, &columns, column);
-        if (key) {
-            parse_marks(parser, name, key, source);
+        LIST_ADD(parser->arena, &schema.columns, column);
+        if (marked) {
+            parse_marks(parser, name, &schema, source);
         }
     } while (parser_accept(parser, ","));
     if (!parser_accept(parser, "]")) {
         parser_expected(parser, "a comma or ]");
     }
-    return columns;
+    return schema;
 }

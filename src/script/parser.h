@@ -31,6 +31,7 @@ typedef struct Draft {
     NameList refreshed;    /* one for each of dataset.refresh */
     Names ancestors;       /* those that its scope is known to reach */
     bool versioned;
+    Matches own_lists; /* THEN DELETE from the import's own track set */
 } Draft;
 
 typedef struct Function {
@@ -40,7 +41,7 @@ typedef struct Function {
 
 typedef struct Schema {
     Columns columns;
-    NameList key;
+    NameList key, not_null;
 } Schema;
 
 /* Things of one kind, found by name. */
@@ -150,14 +151,13 @@ void parse_delete_type(Parser *parser, PlanTable *table);
 void parse_max_deletes(Parser *parser, PlanTable *table);
 /* One match or several, perhaps in brackets. Their tables' names are added to `names`. */
 void parse_matches(Parser *parser, Matches *matches, NameList *names);
-void parse_delete_lists(Parser *parser, PlanTable *table, Origin origin);
 
 /* Types and constants (parse_type.c, constant.c) --------------------------------------------- */
 
 Type parse_type(Parser *parser);
-/* [name TYPE, ...]. With `key`, a column may be marked as part of it; with `source`, it may
+/* [name TYPE, ...]. If `marked`, a column may be part of the key or NOT NULL; with `source`, it may
  * have the marks of a source's column too. */
-Columns parse_columns(Parser *parser, NameList *key, Source *source);
+Schema parse_columns(Parser *parser, bool marked, Source *source);
 
 /* The literal that comes next, or NULL. */
 const Expr *parse_literal(Parser *parser);

@@ -64,6 +64,20 @@ bool plan_uses_as_list(const Plan *plan, const PlanTable *table) {
     return false;
 }
 
+/* The keys in the track set of a dataset's input were weighed as they entered it, under the input's
+ * limits. Only a limit of the dataset's own has them weighed again. */
+bool plan_weighs_list(const PlanTable *table, const Match *list) {
+    if (!table->dataset || table->max_deletes.kind != LIMIT_DEFAULT) {
+        return true;
+    }
+    EACH(input, table->dataset->query->inputs) {
+        if (input->table == list->table->tracked) {
+            return false;
+        }
+    }
+    return true;
+}
+
 /* A link that the search has followed, and the position of the step that led to it. */
 typedef struct Step {
     const Match *link;

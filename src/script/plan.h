@@ -209,6 +209,7 @@ typedef struct Dataset {
     bool phased;              /* with no `incremental`, frozen after its full load */
     const Query *incremental; /* INCREMENTAL LOAD */
     Columns schema;           /* types from a schema; its key is already in the PlanTable */
+    NameList not_null;        /* the schema's columns with that mark, mapped or not */
     NameList group_by;
     LIST(DefaultValue) default_row;
     LIST(Refresh) refresh; /* empty: everything drives */
@@ -263,6 +264,9 @@ bool plan_has_sender(const Plan *plan);
 /* The link by which a table comes by its agency: the first that leads up to a table with an AGENCY.
  * NULL if there is none. */
 const Match *plan_agency_link(const PlanTable *table);
+
+/* Whether the guard weighs what one of a table's lists deletes. */
+bool plan_weighs_list(const PlanTable *table, const Match *list);
 
 /* The shortest chain of PARENT links from `table` up to `ancestor`. Empty if there is none. */
 Matches plan_path_to_ancestor(Arena *arena, const PlanTable *table, const PlanTable *ancestor);

@@ -188,12 +188,3 @@ void parse_matches(Parser *parser, Matches *matches, NameList *names) {
         parser_expect(parser, "]");
     }
 }
-
-void parse_delete_lists(Parser *parser, PlanTable *table, Origin origin) {
-    NameList names = {0};
-    const size_t first = table->lists.count;
-    parse_matches(parser, &table->lists, &names);
-    for (size_t i = 0; i < names.count && first + i < table->lists.count; i++) {
-        table->lists.items[first + i].table = parser_find_table(parser, origin, names.items[i]);
-    }
-}
