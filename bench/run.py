@@ -18,6 +18,7 @@ from pathlib import Path
 
 from formats import format_scenarios
 from hmis import hmis_scenarios
+from outlets import outlet_scenarios
 from scenarios import Contender, Scenario, all_scenarios
 
 EBB = Path(os.environ.get("EBB") or Path(__file__).resolve().parent.parent / "build" / "ebb").resolve()
@@ -81,14 +82,17 @@ class Bench:
                         pass
 
     def execute(self, contender: Contender, step: str) -> Timing:
-        if contender is self.scenario.ebb:
+        if step.startswith("$ "):
+            command = ["sh", "-c", step[2:]]
+        elif contender is self.scenario.ebb:
             command = [str(EBB), *step.split()]
         else:
             command = [str(SQL), WORK, f"SET preserve_insertion_order = false; BEGIN; {step} COMMIT;"]
         with (self.folder / "output.txt").open("wb") as output, (self.folder / "errors.txt").open("w+") as errors:
             started = time.perf_counter()
             process = subprocess.Popen(command, cwd=self.folder, stdout=output, stderr=errors,
-                                       env={**os.environ, "EBB_DB": WORK})
+                                       env={**os.environ, "EBB_DB": WORK, "EBB": str(EBB), "SQL": str(SQL),
+                                            **self.scenario.environment()})
             _, status, usage = os.wait4(process.pid, 0)
             seconds = time.perf_counter() - started
             process.returncode = os.waitstatus_to_exitcode(status)
@@ -122,10 +126,18 @@ class Bench:
 
     def measure(self, contender: Contender) -> Timing:
         self.start_from(contender, contender.setup)
+        if contender.prepare:
+            self.execute(contender, contender.prepare)
         os.sync()
         timing = self.execute(contender, contender.step)
         say(f"  {contender.name}: {timing.seconds:.3f} s, {timing.cpu_seconds:.2f} s of CPU, {timing.megabytes:.0f} MB")
         return timing
+
+    def result(self, contender: Contender) -> str:
+        if not contender.check.startswith("$ "):
+            return self.query(WORK, contender.check)
+        self.execute(contender, contender.check)
+        return (self.folder / "output.txt").read_text()
 
     def race(self, contenders: list[Contender], rounds: int) -> dict[Contender, Timing]:
         """Each contender's best time, with the most memory that it ever took."""
@@ -134,7 +146,7 @@ class Bench:
         results = {}
         for contender in contenders:
             timings[contender] = [self.measure(contender)]
-            results[contender.name] = sorted(self.query(WORK, contender.check).splitlines())
+            results[contender.name] = sorted(self.result(contender).splitlines())
             if not contender.setup and self.scenario.name.startswith("first-load"):
                 self.save(contender, (contender.step,))
         if any(result != results[contenders[0].name] for result in results.values()):
@@ -170,7 +182,8 @@ def main() -> int:
     parser.add_argument("--list", action="store_true", help="name the scenarios")
     args = parser.parse_args()
 
-    chosen = [scenario for scenario in [*all_scenarios(args.rows), *format_scenarios(args.rows), *hmis_scenarios(args.rows, str(EBB))]
+    chosen = [scenario for scenario in [*all_scenarios(args.rows), *format_scenarios(args.rows), *outlet_scenarios(args.rows),
+                                        *hmis_scenarios(args.rows, str(EBB))]
               if not args.filters or any(text in scenario.name for text in args.filters)]
     if not chosen or args.rows < 1000:
         parser.error("name a scenario from --list, and at least 1,000 rows")

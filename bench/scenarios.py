@@ -9,11 +9,12 @@ from tables import (ACCOUNTS, CITY, FREE_JOIN_SIDES, ID, KEEP_JOIN_SIDES, NARROW
 
 @dataclass(frozen=True)
 class Contender:
-    """A step is ebb's arguments, or a peer's SQL."""
+    """A step is ebb's arguments, or a peer's SQL. A step or check that starts with "$ " is a shell command."""
     name: str
     setup: tuple[str, ...]  # the steps that make the warehouse it starts from; not timed
     step: str
     check: str  # a query that must give the same for every contender
+    prepare: str = ""  # a step before each timing, for what lies outside the warehouse
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Scenario:
     ebb: Contender
     peers: list[Contender] = field(default_factory=list)
     goal: str = ""
+    environment: Callable[[], dict[str, str]] = dict  # for its commands; it may start a server
 
 
 def checks(tables: list[Table], schema: str) -> str:
