@@ -64,6 +64,7 @@ class TwoSteps(HmisTest):
                                "own2,c1,P2, | later,c1,P1,",
                     Services="ServicesID,EnrollmentID | s-other,own")
         self.assert_outcome("P2 ignored denied | later ignored denied | other ignored denied | other2 ignored denied | "
+                            "other2 ignored denied | "
                             "own2 updated | s-other ignored denied")
         self.assert_rows("SELECT EnrollmentID, ProjectID FROM Enrollment ORDER BY 1", "other,P2 | other2,P2 | own,P1 | own2,P2")
         self.ebb("user", "change", "kim", "--rights", ",".join(DELETE_RIGHTS))
@@ -79,9 +80,10 @@ class TwoSteps(HmisTest):
     def test_a_directive_is_remembered_only_if_the_user_could_have_applied_it(self):
         self.add_user("kim", PROGRAMS)
         self.upload("--user", "kim", Client="PersonalID,DateDeleted | c2,2026-02-01",
-                    Enrollment="EnrollmentID,DateDeleted | e1,2026-02-01 | e2,2026-02-01 | later,2026-02-01")
-        self.upload(Client="PersonalID | c2", Enrollment="EnrollmentID,PersonalID,ProjectID | e1,c2,P1 | e2,c2,P2")
-        self.assert_outcome("c2 inserted | e1 ignored outdated | e2 inserted")
+                    Enrollment="EnrollmentID,ProjectID,DateDeleted | e1,P1,2026-02-01 | e2,P1,2026-02-01 | e3,P2,2026-02-01 | "
+                               "later,P1,2026-02-01")
+        self.upload(Client="PersonalID | c2", Enrollment="EnrollmentID,PersonalID,ProjectID | e1,c2,P1 | e2,c2,P2 | e3,c2,P2")
+        self.assert_outcome("c2 inserted | e1 ignored outdated | e2 inserted | e3 inserted")
         self.assert_rows("SELECT count(*) FROM Services", "3")
 
     def test_replace_needs_the_rights_too(self):

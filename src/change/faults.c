@@ -60,7 +60,7 @@ EbbStatus faults_report(Load *load) {
         return EBB_OK;
     }
     TRY(sql_rows(&load->sql, SQL_COUNTS, &counts));
-    load->malformed = rows_number(counts, 0, 1) > 0;
+    load->malformed = load->malformed || rows_number(counts, 0, 1) > 0;
     load->orderless = rows_number(counts, 0, 2) == 0;
     load->distinct = rows_number(counts, 0, 3) == 0;
     if (load->malformed && (load->import->scope || load->import->snapshot)) {

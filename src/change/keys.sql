@@ -25,7 +25,9 @@ SELECT s.*, row_number() OVER (
     ORDER BY {lud|@ DESC NULLS LAST,} _ebb_file DESC, _ebb_line DESC) AS _ebb_turn
 FROM {offers} s
 
+-- Of identical records, one may have been staged twice: as unrecognised, and again when recalled.
+
 -- name: SQL_SURPLUS
 SELECT _ebb_system AS system, {key#r} AS key, 'duplicate' AS reason, _ebb_file, _ebb_line,
        CAST(NULL AS VARCHAR) AS _ebb_note
-FROM {ranked} r WHERE _ebb_turn > 1
+FROM {ranked} r GROUP BY _ebb_system, {key}, _ebb_file, _ebb_line HAVING min(_ebb_turn) > 1

@@ -52,15 +52,23 @@ static bool dropping(const Load *load, const char *column) {
                       arena_format(load->sql.arena, "%s.%s", load->plan->name, column));
 }
 
-static EbbStatus check_header(const Load *load, const Feed *feed, const FeedMemory *last) {
+static EbbStatus check_header(Load *load, const Feed *feed, const FeedMemory *last) {
     Arena *arena = load->sql.arena;
     const char *file = first_file(load, feed);
     if (feed->state == FEED_NO_ROWS && feed->header.count == 0) {
         return EBB_OK; /* a document with no rows has no header either */
     }
     EACH(part, load->plan->key) {
-        if (!names_have(feed->header, part->text) &&
-            !name_equal(part->text, load->import->sender.text)) {
+        if (names_have(feed->header, part->text) ||
+            name_equal(part->text, load->import->sender.text)) {
+            continue;
+        }
+        if (load->import->source.lenient) {
+            load->malformed = true;
+            summary_note(arena, load->summary,
+                         "%s has no header that names the key column %s, so none of it is loaded.",
+                         file, part->text);
+        } else {
             const char *header = names_join(arena, feed->header, ", ");
             return FAIL(load->sql.error, "%s lacks the key column %s.%s Its header has: %.600s",
                         file, part->text, names_suggest(arena, feed->header, part->text), header);

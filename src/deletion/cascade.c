@@ -47,6 +47,7 @@ EbbStatus cascade_follow(Link *link, bool *more) {
 
 const char *cascade_has_deleted_parent(const Link *link) {
     link_bind(link);
+    candidates_bind_returning(link->parent);
     link_bind_parent(link, "doomed_parents", "SELECT * FROM {doomed} d");
     link_bind_parent(link, "dead_parents", SQL_DEAD_PARENTS);
     link_bind_parent(link, "graves", SQL_GRAVES);
