@@ -9,9 +9,7 @@
 bool cell_read_boolean(const char *bytes, size_t length, Style style, bool *value) {
     /* The first pair is inferred. The others need a declaration. */
     static const char *const words[] = {"false", "true", "0", "1", "f", "t", "n", "y", "no", "yes"};
-    if (style.declared) {
-        cell_trim(&bytes, &length);
-    }
+    cell_trim(&bytes, &length);
     for (size_t i = 0; i < (style.declared ? COUNT_OF(words) : 2); i++) {
         if (strlen(words[i]) == length && strncasecmp(bytes, words[i], length) == 0) {
             *value = i % 2;
@@ -117,7 +115,13 @@ static const char *number_misfit(Arena *arena, const char *bytes, size_t length,
                                         ? "NUMBER"
                                         : "VARCHAR2"));
     }
-    if (number_read(bytes, length, (Style){.decimal = style.decimal, .declared = true}, &number)) {
+    const bool declarable =
+        number_read(bytes, length, (Style){.decimal = style.decimal, .declared = true}, &number);
+    if (declarable && memmem(bytes, length, "E+", 2)) {
+        return "looks like a long number that a spreadsheet has rounded. Export the file again "
+               "or, if the value is exact, declare the column NUMBER";
+    }
+    if (declarable) {
         return arena_format(arena,
                             "would lose its spelling in this column of numbers. To keep it, %s. "
                             "To read it as a number, declare NUMBER instead",
@@ -152,6 +156,11 @@ static const char *time_misfit(Arena *arena, const char *bytes, size_t length, c
                             "whole file has the other order, say --date-order %s, or DATEORDER in "
                             "DEFINE SOURCE",
                             day_first ? "day" : "month", day_first ? "mdy" : "dmy");
+    }
+    Number number;
+    if (number_read(bytes, length, style, &number) && number.whole == 5) {
+        return "is not a date, but may be a spreadsheet's count of days. Format the column as "
+               "dates, and save the file again";
     }
     return arena_format(arena,
                         "is not a valid date with a four-digit year, such as 2026-01-31 or "

@@ -75,6 +75,7 @@ static inline bool cell_is_digit(char byte) {
     return byte >= '0' && byte <= '9';
 }
 
+/* Spaces round a value do not count, unless it is text. */
 static inline void cell_trim(const char **bytes, size_t *length) {
     while (*length && (**bytes == ' ' || **bytes == '\t')) {
         ++*bytes;
@@ -83,4 +84,9 @@ static inline void cell_trim(const char **bytes, size_t *length) {
     while (*length && ((*bytes)[*length - 1] == ' ' || (*bytes)[*length - 1] == '\t')) {
         --*length;
     }
+}
+
+static inline bool cell_is_blank(const char *bytes, size_t length) {
+    cell_trim(&bytes, &length);
+    return length == 0;
 }

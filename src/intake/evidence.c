@@ -93,9 +93,15 @@ static void gather_family(Evidence *kept, const Field *fields, size_t count, siz
     Evidence evidence = *kept;
     for (size_t i = 0; i < count && !(evidence.ruled_out & final); i++) {
         const Field *field = &fields[i * stride];
-        if (field->length) {
+        if (field->length == 0) {
+            continue;
+        }
+        const bool fits = gather_one(&evidence, field, type, style);
+        if (!fits && type.kind != TYPE_TEXT && cell_is_blank(field->bytes, field->length)) {
+            evidence.spaces = true;
+        } else {
             evidence.any = true;
-            evidence.ruled_out |= (unsigned)!gather_one(&evidence, field, type, style) << type.kind;
+            evidence.ruled_out |= (unsigned)!fits << type.kind;
         }
     }
     *kept = evidence;
@@ -117,6 +123,7 @@ void evidence_gather(Evidence *evidence, const Field *fields, size_t count, size
 
 void evidence_merge(Evidence *into, const Evidence *from) {
     into->any |= from->any;
+    into->spaces |= from->spaces;
     into->ruled_out |= from->ruled_out;
     into->shows |= from->shows;
     into->shows_known |= from->shows_known;
@@ -240,6 +247,7 @@ static Verdict infer(const Evidence *evidence, Setting setting, Column *column) 
 Verdict evidence_settle(const Evidence *evidence, Setting setting, Column *column) {
     const Type type = column->type;
     if (type.kind == TYPE_UNKNOWN) {
+        column->type.kind = evidence->spaces && !evidence->any ? TYPE_TEXT : TYPE_UNKNOWN;
         return evidence->any ? infer(evidence, setting, column) : (Verdict){0};
     }
     Verdict verdict = type_is_number(type) ? settle_number(evidence, setting, column)

@@ -13,6 +13,7 @@ typedef struct Width {
 /* Starts as {0}. */
 typedef struct Evidence {
     bool any;
+    bool spaces;          /* some field has nothing else, which only text tells from empty */
     unsigned ruled_out;   /* a bit for each TypeKind that some value cannot have */
     unsigned shows;       /* of the values whose spelling was open */
     unsigned shows_known; /* of those in files with a known decimal mark */

@@ -111,7 +111,7 @@ EbbStatus format_open(const Opening *opening, const char *path, InputFile *input
         TRY(recode_input(arena, opening->source->encoding, opening->spool, input, error));
     }
     *layout = (Layout){.kind = format->kind,
-                       .splitter = {delivery->find, opening->delimiter},
+                       .splitter = {delivery->find, opening->delimiter, false},
                        .lenient = opening->source->lenient};
     if (input->size == 0) {
         return EBB_OK;

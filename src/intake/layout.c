@@ -177,14 +177,31 @@ static void choose_reading(const Head *head, Splitter splitter, Reading *best) {
         read_with(head, splitter, best);
         return;
     }
-    read_with(head, (Splitter){splitter.find, ','}, best);
+    read_with(head, (Splitter){splitter.find, ',', false}, best);
     for (const char *delimiter = "\t;|"; *delimiter; delimiter++) {
         Reading other;
-        read_with(head, (Splitter){splitter.find, *delimiter}, &other);
+        read_with(head, (Splitter){splitter.find, *delimiter, false}, &other);
         if (is_better(&other, best)) {
             *best = other;
         }
     }
+}
+
+/* Whether a space follows each separator of the header and the rows, as in "1, Ann, Oslo". */
+static bool is_spaced(const Head *head, const Reading *reading) {
+    const Splitter spaced = {reading->splitter.find, reading->splitter.delimiter, true};
+    for (size_t i = reading->header; i < reading->count; i++) {
+        const Line *line = &reading->lines[i];
+        const Split split = split_record(spaced, (char *)head->buffer.bytes + line->start,
+                                         line->split.length, head->fields, MAX_COLUMNS);
+        for (size_t at = 1; at < split.count && at < MAX_COLUMNS; at++) {
+            const char *bytes = head->fields[at].bytes;
+            if (head->fields[at].length && bytes[bytes[-1] == '"' ? -2 : -1] != ' ') {
+                return false;
+            }
+        }
+    }
+    return spaced.delimiter != ' ' && reading->lines[reading->header].filled > 1;
 }
 
 static EbbStatus load_head(const InputFile *input, size_t wanted, Head *head, EbbError *error) {
@@ -226,9 +243,9 @@ static EbbStatus take_header(Arena *arena, const InputFile *input, const Head *h
     layout->header_line = line;
     layout->body = (int64_t)next;
     layout->body_line = 1 + split_count_lines(bytes, next);
-    split_record(layout->splitter, bytes + header->start, header->split.length, head->fields,
-                 MAX_COLUMNS);
-    for (size_t i = 0; i < header->split.count; i++) {
+    const Split split = split_record(layout->splitter, bytes + header->start, header->split.length,
+                                     head->fields, MAX_COLUMNS);
+    for (size_t i = 0; i < split.count && i < MAX_COLUMNS; i++) {
         Field *field = &head->fields[i];
         split_unescape(field);
         LIST_ADD(arena, &layout->names, arena_copy(arena, field->bytes, field->length));
@@ -262,6 +279,7 @@ static EbbStatus read_head(Arena *arena, const InputFile *input, Head *head, Lay
     }
     layout->splitter = reading.splitter;
     if (reading.count > 0) {
+        layout->splitter.spaced = layout->kind == LAYOUT_CSV && is_spaced(head, &reading);
         return take_header(arena, input, head, &reading.lines[reading.header], layout, error);
     }
     if (!head->whole) {

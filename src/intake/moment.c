@@ -211,9 +211,7 @@ static inline bool take_time(Cursor *cursor, Moment *moment) {
 }
 
 bool moment_read(const char *bytes, size_t length, Style style, Moment *moment) {
-    if (style.declared) {
-        cell_trim(&bytes, &length);
-    }
+    cell_trim(&bytes, &length);
     Cursor cursor = {bytes, bytes + length};
     Date date = {0};
     int64_t days = 0;

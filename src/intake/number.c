@@ -98,9 +98,7 @@ static size_t read_whole(const char *bytes, size_t length, char mark, Style styl
 }
 
 static bool read_numeral(const char *bytes, size_t length, Style style, Numeral *numeral) {
-    if (style.declared) {
-        cell_trim(&bytes, &length);
-    }
+    cell_trim(&bytes, &length);
     if (length == 0 || length > LONGEST_NUMERAL) {
         return false;
     }
@@ -131,7 +129,12 @@ static bool read_numeral(const char *bytes, size_t length, Style style, Numeral 
         return at == length || read_exponent(bytes + at, length - at, numeral);
     }
     /* 007 and -0 say something that the number would not. */
-    return at == length && !(bytes[0] == '0' && (whole > 1 || (numeral->negative && length == 1)));
+    if (bytes[0] == '0' && (whole > 1 || (numeral->negative && length == 1))) {
+        return false;
+    }
+    /* 12E4 may be a code, and 1.23457E+15 is what a spreadsheet leaves of a long one. */
+    return at == length || (at + 1 < length && !cell_is_digit(bytes[at + 1]) &&
+                            read_exponent(bytes + at, length - at, numeral) && numeral->scale >= 0);
 }
 
 static bool read_spelled(const char *bytes, size_t length, Style style, Number *number) {

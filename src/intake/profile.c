@@ -94,8 +94,9 @@ static EbbStatus blame_field(const Profile *profile, const Reader *reader, size_
     const Field *field = reader_field(reader, row, position);
     CellValue cell = {0};
     const bool fits =
-        !field->length || cell_read(field->bytes, field->length, column->type,
-                                    profile_style(profile->snapshot, reader->part, column), &cell);
+        (column->type.kind != TYPE_TEXT && cell_is_blank(field->bytes, field->length)) ||
+        cell_read(field->bytes, field->length, column->type,
+                  profile_style(profile->snapshot, reader->part, column), &cell);
     const unsigned ambiguous = cell.shows & verdict.ambiguous;
     return fits && !ambiguous ? EBB_OK : profile_fail(reader, row, field, column, ambiguous, error);
 }

@@ -107,6 +107,10 @@ static EbbStatus convert_typed(const Reader *reader, const Offer *offer, ptrdiff
         }
         if (!cell_read(field->bytes, field->length, type, style, &cell) ||
             (cell.shows & unsettled)) {
+            if (cell_is_blank(field->bytes, field->length)) {
+                set_null(vector, row);
+                continue;
+            }
             if (!offer->fault) {
                 return profile_fail(reader, row, field, &offer->column, 0, error);
             }

@@ -86,6 +86,7 @@ Split split_record(Splitter splitter, char *bytes, size_t limit, Field *fields, 
             return split;
         }
         start = end + 1;
+        start += splitter.spaced && start < limit && bytes[start] == ' ';
     }
 }
 

@@ -11,6 +11,7 @@ enum { MAX_RECORD_BYTES = 64 << 20, MAX_COLUMNS = 4096 };
 typedef struct Splitter {
     MaskFinder find;
     char delimiter;
+    bool spaced; /* a space after a delimiter belongs to it */
 } Splitter;
 
 typedef struct Field {

@@ -1,0 +1,94 @@
+"""CSV as people save it gives the table of the clean file, or a message that names the cause."""
+from harness import EbbTest, numbered
+
+CLEAN = 'id,name,price,day\n1,"Roe, Zoë",1234.50,2026-01-02\n2,Bo,-0.25,2026-03-14\n3,,,\n'
+TABLE = "1,Roe, Zoë,1234.50,2026-01-02 | 2,Bo,-0.25,2026-03-14 | 3,,,"
+
+
+def with_days(first, second):
+    return CLEAN.replace("2026-01-02", first).replace("2026-03-14", second)
+
+
+RESAVED = {
+    "a byte-order mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "CR alone, and no last line break": CLEAN.replace("\n", "\r")[:-1],
+    "semicolons and decimal commas": "sep=;\nid;name;price;day\n1;Roe, Zoë;1.234,50;02.01.2026\n2;Bo;-0,25;14.03.2026\n3;;;\n",
+    "bars": "id|name|price|day\n1|Roe, Zoë|1234.50|2026-01-02\n2|Bo|-0.25|2026-03-14\n3|||\n",
+    "titles and empty rows": "Prices, June\nPrinted,2026-06-30\n\n" + CLEAN.replace("\n2", "\n,,,\n \n2") + "\n\n",
+    "padded and re-cased names": CLEAN.replace("id,name,price,day", " ID ,Name, PRICE ,Day "),
+    "a separator at each line's end": CLEAN.replace("\n", ",\n"),
+    "a space after each separator": 'id, name, price, day\n1, "Roe, Zoë", 1234.50, 2026-01-02\n2, Bo, -0.25, 2026-03-14\n3, , ,\n',
+    "padded numbers and dates": 'id,name,price,day\n 1,"Roe, Zoë",1234.50 , 2026-01-02\n 2,Bo,  -0.25,2026-03-14 \n 3,, , \n',
+    "exponents": CLEAN.replace("1234.50", "1.23450E+03").replace("-0.25", "-2.5e-01"),
+    "the day first": with_days("02/01/2026", "14/03/2026"),
+    "the month first": with_days("1/2/2026", "3/14/2026"),
+    "names of months": with_days("2-Jan-2026", '"March 14, 2026"'),
+}
+
+
+class Resaved(EbbTest):
+    def sync(self, content, *flags, **expected):
+        content = content.encode() if isinstance(content, str) and "\r" in content else content
+        return self.ebb("sync", self.write("t.csv", content), "--key", "id", *flags, **expected)
+
+    def test_a_first_load_gives_the_same_table(self):
+        for name, content in RESAVED.items():
+            with self.subTest(name):
+                self.db.unlink(missing_ok=True)
+                self.sync(content)
+                self.assert_rows("SELECT id, name, price, day FROM t ORDER BY id", TABLE)
+
+    def test_a_later_load_is_no_change(self):
+        for name, content in RESAVED.items():
+            with self.subTest(name):
+                self.db.unlink(missing_ok=True)
+                self.sync(CLEAN)
+                self.sync(content)
+                self.assert_journal("")
+
+    def test_diff_finds_no_change(self):
+        for name, content in RESAVED.items():
+            with self.subTest(name):
+                files = self.write("old.csv", CLEAN), self.write("new.csv", content.encode())
+                self.assertEqual(self.ebb("diff", *files, "--key", "id").out, "change,id,name,price,day\n")
+
+    def test_text_keeps_its_spaces(self):
+        self.sync("id, v, w\n1,a, \n2, b , \n")
+        self.assert_rows("SELECT '[' || v || w || ']' FROM t ORDER BY id", "[a ] | [ b  ]")
+
+    def test_a_code_is_no_number_with_an_exponent(self):
+        self.sync("id,v | 1,12E4 | 2,7")
+        self.assert_rows("SELECT v FROM t ORDER BY id", "12E4 | 7")
+
+    def test_an_ambiguous_date_names_the_option(self):
+        self.sync("id,day | 1,03/04/2026", status=1, says=["line 2", "03/04/2026", "--date-order"])
+        self.sync("id,day | 1,03/04/2026", "--date-order", "mdy")
+        self.assert_rows("FROM t", "1,2026-03-04")
+
+    def test_a_column_remembers_its_order(self):
+        self.sync("id,day | 1,13/04/2026")
+        self.sync("id,day | 1,13/04/2026 | 2,03/04/2026")
+        self.assert_rows("FROM t ORDER BY id", "1,2026-04-13 | 2,2026-04-03")
+        self.sync("id,day | 1,04/13/2026", status=1, says="--date-order mdy")
+
+    def test_an_ambiguous_point_names_the_option(self):
+        self.sync("id;v | 1;1.234", status=1, says=["1.234", "--decimal"])
+        self.sync("id;v | 1;1.234", "--decimal", "comma")
+        self.assert_rows("FROM t", "1,1234")
+
+    def test_what_a_spreadsheet_has_spoilt_is_refused(self):
+        self.sync("id,day | 1234567890123456,2026-01-02")
+        with self.unchanged():
+            self.sync("id,day | 1.23457E+15,2026-01-02", status=1, says="spreadsheet has rounded")
+            self.sync("id,day | 1234567890123456,46024", status=1, says="count of days")
+            self.sync("id,day | 1234567890123456,1/2/26", status=1, says="four-digit year")
+
+    def test_another_encoding_is_named(self):
+        for encoding in ("windows-1252", "utf-16"):
+            self.sync(CLEAN.encode(encoding), status=1, says="--encoding")
+            self.sync(CLEAN.encode(encoding), "--encoding", encoding)
+            self.assert_rows("FROM t ORDER BY id", TABLE)
+
+    def test_the_limits_are_stated(self):
+        self.sync(",".join(["id", *(f"c{number}" for number in range(4096))]), status=1, says="limit is 4096")
+        self.sync(numbered(range(9), "id,v", "{},a") + '9,"' + "x" * (65 << 20), status=1, says=["line 11", "64 MiB"])
