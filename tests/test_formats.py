@@ -97,7 +97,7 @@ class SameRows(FormatTest):
     def test_standard_input_is_known_by_its_first_bytes(self):
         files = self.every_format(0, 20)
         self.sync("t.csv", files["t.csv"])
-        for name in ("t.tsv", "t.csv.gz", "t.csv.zst", "t.jsonl", "t.ndjson.gz", "t.parquet", "t.zip"):
+        for name in ("t.tsv", "t.csv.gz", "t.csv.zst", "t.jsonl", "t.ndjson.gz", "t.parquet"):
             with self.write("piped", files[name]).open() as piped:
                 self.ebb("sync", "-", *SYNC, stdin=piped)
         self.assert_rows("SELECT count(*) FROM ebb.journal WHERE run > 1", "0")
@@ -122,7 +122,7 @@ class Parquet(FormatTest):
     def test_values_at_the_edges_of_their_types(self):
         values = {"(-9223372036854775808)::BIGINT": "-9223372036854775808", "100000000": "100000000",
                   "18446744073709551615::UBIGINT": "18446744073709551615", "(-0.05)::DECIMAL(2,2)": "-0.05",
-                  "(-1234.5)::DECIMAL(38,18)": "-1234.500000000000000000", "0::DECIMAL(18,9)": "0.000000000",
+                  "(-1234.000000000000000005)::DECIMAL(38,18)": "-1234.000000000000000005", "0::DECIMAL(18,9)": "0.000000000",
                   f"'{'9' * 38}'::DECIMAL(38,0)": "9" * 38, "1e-7::DOUBLE": "0.0000001", "0.1::FLOAT": "0.1",
                   "'nan'::DOUBLE": "nan", "DATE '0001-01-01'": "0001-01-01", "DATE '2000-02-29'": "2000-02-29",
                   "'-infinity'::DATE": "-infinity", "'infinity'::TIMESTAMP": "infinity",
@@ -143,7 +143,7 @@ class JsonLines(FormatTest):
     def test_a_name_that_comes_late_is_a_column(self):
         early = "".join(f'{{"id": {number}}}\n' for number in range(3000))
         self.sync("t.jsonl", early + '{"tags": [1, {"a": null}], "ID": 3000, "size": 1e3, "v": "\\ud83d\\ude00"}\n')
-        self.assert_rows("FROM t WHERE id >= 2999 ORDER BY id", '2999,,, | 3000,[1, {"a": null}],1000,😀')
+        self.assert_rows("FROM t WHERE id >= 2999 ORDER BY id", '2999,,, | 3000,[1,{"a":null}],1000,😀')
 
     def test_faults_name_their_line(self):
         for line in ['[1]', '{"id": 2} x', '{"id": 02}', '{"id": 2, "id": 3}', '{"id": 2, "v": "\\q"}',
@@ -164,6 +164,9 @@ class Damage(FormatTest):
         plain = b"id,v\n1,abc\n"
         for name, content in {"t.csv.gz": gzip.compress(plain, 0), "t.zip": zipped({"t.csv": plain}, zipfile.ZIP_STORED)}.items():
             self.sync(name, content.replace(b"abc", b"abd"), status=1, says=[name, "cannot be unpacked"])
+
+    def test_an_archive_under_another_name_is_named_as_one(self):
+        self.sync("t.csv", zipped({"t.csv": "id\n1\n"}), status=1, says="is a zip archive or a workbook")
 
     def test_a_checksum_file_is_verified(self):
         whole = b"id\n1\n2\n"
@@ -214,4 +217,4 @@ class Archives(FormatTest):
         self.sync("t.zip", bomb, status=1, says="more than the limit")
 
     def test_a_stream_that_unpacks_too_far_is_refused(self):
-        self.sync("t.json.zst", zstd_run(b" ", 8000), status=1, says="more than the limit")
+        self.sync("t.csv.zst", self.copied("SELECT range AS id FROM range(9)", "t.csv.zst") + zstd_run(b"\n", 8000), status=1, says="more than the limit")

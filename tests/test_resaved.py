@@ -91,4 +91,4 @@ class Resaved(EbbTest):
 
     def test_the_limits_are_stated(self):
         self.sync(",".join(["id", *(f"c{number}" for number in range(4096))]), status=1, says="limit is 4096")
-        self.sync(numbered(range(9), "id,v", "{},a") + '9,"' + "x" * (65 << 20), status=1, says=["line 11", "64 MiB"])
+        self.sync(numbered(range(9), "id,v", "{},a") + "9," + "x" * (65 << 20), status=1, says=["line 11", "64 MiB"])

@@ -219,6 +219,12 @@ static EbbStatus load_head(const InputFile *input, size_t wanted, Head *head, Eb
                     "ENCODING in DEFINE SOURCE.",
                     input->path);
     }
+    if (memcmp(bytes, "PK\3\4", 4) == 0) {
+        return FAIL(error,
+                    "%s is a zip archive or a workbook, not text. Deliver it as a file whose name "
+                    "ends in .zip or .xlsx.",
+                    input->path);
+    }
     head->start = memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
     return EBB_OK;
 }
