@@ -194,6 +194,16 @@ class Kinds(DatasetTest):
         self.assert_all("D", "-1,0.00 | 2,0.25 | 3,")
         self.load(T="id,band | -1,a | 2,b | 3,z", status=1, says="id = -1")
 
+    def test_a_default_word_makes_an_inferred_number_text(self):
+        self.script(T + "DEFINE DATASET D ROWSOURCE T; THIS = T; DEFAULTROW [THIS[id] = 'none'; THIS[n] = '0';] END")
+        self.load(T="id,n | 1,5")
+        self.load(T="id,n | 2,6")
+        self.assert_rows("SELECT id, n + 1 FROM D ORDER BY id", "2,7 | none,1")
+
+    def test_a_summary_needs_an_aggregate(self):
+        self.script(T + "DEFINE AGGREGATIONONLY DATASET A ROWSOURCE T; THIS = T[id]; END")
+        self.load(T="id | 1 | 2", status=1, says=["main.hrf:2", "no column is an aggregate"])
+
     def test_a_summary_row_reaches_every_row_it_is_joined_to(self):
         self.script(T + """
             DEFINE AGGREGATIONONLY DATASET TOTAL ROWSOURCE T WHERE T.v > 0; THIS[s] = SUM(T.v); END
@@ -310,6 +320,18 @@ class Retaining(DatasetTest):
         self.load(T="id,u | 1,7 | 2,7", U="uid,name | 7,old")
         self.load(T="id,u | 1,7", U="uid,name | 7,new")
         self.assert_all("F", "1,new | 2,old")
+
+    def test_the_clock_lets_in_no_deletion(self):
+        self.script(SOFT + """
+            DEFINE DATASET G ROWSOURCE T; THIS = T[g]; THIS[n] = COUNT(*); THIS[at] = DAY(CURRENT_DATE); GROUPBY[g]; END
+            DEFINE DATASET F ROWSOURCE T; THIS = T; THIS[at] = DAY(CURRENT_DATE); END
+            DEFINE DATASET L ROWSOURCE T; THIS = T[id]; THIS[at] = DAY(CURRENT_DATE); END
+            DISABLE DELETEPROPAGATION FOR ALL DATASETS""")
+        self.load("--now", "2026-01-01", T="id,g | 1,a | 2,a")
+        self.load("--now", "2026-01-02", T="id,g | 1,a")
+        self.assert_all("G", "a,2,1")
+        self.assert_all("F", "1,a,false,1 | 2,a,false,1")
+        self.assert_all("L", "1,2 | 2,1")
 
     def test_a_driving_deletion_finds_a_row_whose_partner_went_earlier(self):
         self.script(T + U + """DEFINE DATASET F ROWSOURCE T INNER JOIN U ON T.u = U.uid; THIS = T;

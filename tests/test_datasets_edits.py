@@ -101,6 +101,25 @@ class Edits(DatasetTest):
         self.load(T="id,a,b | 1,1.75,one | 2,2.75,four")
         self.assert_all("D", "1,1,3 | 2,2,4")
 
+    def test_a_dataset_that_was_out_of_the_script_catches_up(self):
+        for number, (script, rows) in enumerate([
+                (COPY + KEEP, "1,9 | 2,2 | 3,3 | 4,4"),
+                (dataset("ROWSOURCE T; THIS = T; DELETETYPE[SOFT];"), "1,9,false | 2,2,true | 3,3,true | 4,4,false")]):
+            self.db = self.folder / f"{number}.duckdb"
+            self.retain_row_2(script)
+            self.script(T)
+            self.load(T="id,v | 1,9 | 4,4", says="they stay")
+            self.script(T + script)
+            self.again()
+            self.assert_all("D", rows)
+
+    def test_a_view_may_start_to_retain_as_its_input_is_replaced(self):
+        self.script(T + "DEFINE DATASET V FROM T END " + dataset("FROM V"))
+        self.load(T="id | 1 | 2")
+        self.script(T + COPY + KEEP)
+        self.load(T="id | 1")
+        self.assert_all("D", "1 | 2")
+
     def test_retained_rows_go_only_with_rebuild(self):
         self.retain_row_2(COPY + KEEP)
         for edit in [COPY, dataset("ROWSOURCE T; THIS = T; PRIMARYKEY[v];") + KEEP]:

@@ -278,6 +278,18 @@ static EbbStatus build_table(Upkeep *upkeep) {
     return upkeep->full.plan->lists.count ? maintain_whole(upkeep) : EBB_OK;
 }
 
+/* Whether computing its rows again would let in deletions that it has been spared. */
+static bool shows_deletions(const Shape *shape) {
+    bool shows = shape->aggregates || shape->windows;
+    EACH(feed, shape->feeds) {
+        shows |= feed->optional;
+        EACH(member, feed->members) {
+            shows |= member->hidden_by.count < member->face->flags.count;
+        }
+    }
+    return shows;
+}
+
 /* Whether a narrowed dataset must take every row of its query again, and from which query. */
 static void plan_refill(Upkeep *upkeep, State was) {
     const Dataset *dataset = upkeep->full.plan->dataset;
@@ -287,7 +299,8 @@ static void plan_refill(Upkeep *upkeep, State was) {
         upkeep->shape = &upkeep->full;
         upkeep->refill = true;
     }
-    upkeep->refill |= upkeep->shape->reads_clock && !dataset->refresh.count && !dataset->phased;
+    upkeep->refill |= upkeep->shape->reads_clock && !dataset->refresh.count && !dataset->phased &&
+                      !shows_deletions(upkeep->shape);
     EACH(feed, upkeep->shape->feeds) {
         EACH(member, feed->members) {
             upkeep->refill |=
@@ -372,9 +385,10 @@ EbbStatus dataset_retire(Batch *batch, Table *table, bool force, bool *dropped) 
     }
     *dropped = precious == 0;
     if (precious) {
-        return EBB_OK;
+        table->definition = ""; /* it falls behind, so if it comes back, that counts as an edit */
+    } else {
+        TRY(storage_unpublish(&batch->sql, table));
+        TRY(storage_drop(&batch->sql, table));
     }
-    TRY(storage_unpublish(&batch->sql, table));
-    TRY(storage_drop(&batch->sql, table));
     return warehouse_save(batch->warehouse, table);
 }

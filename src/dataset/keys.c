@@ -106,6 +106,21 @@ static void resolve_groups(Shape *shape) {
     }
 }
 
+static void check_one_row(const Shape *shape) {
+    bool many = false;
+    EACH(input, shape->query->inputs) {
+        const Dataset *read = input->table->dataset;
+        many |= !read || read->kind != DATASET_AGGREGATIONONLY;
+    }
+    if (shape->plan->dataset->kind == DATASET_AGGREGATIONONLY && many && !shape->aggregates &&
+        shape->problems->errors == shape->earlier_errors && !shape->face.open) {
+        problems_add(shape->problems, shape->plan->place,
+                     "%s is AGGREGATIONONLY, but no column is an aggregate. Use SUM, COUNT or the "
+                     "like, or make it an ordinary dataset.",
+                     shape->plan->name);
+    }
+}
+
 /* The outputs that hold the feed's whole key, or none. */
 static Names mapped_key(const Shape *shape, const Feed *feed) {
     Names key = {0};
@@ -274,6 +289,7 @@ static bool key_is_proven(const Shape *shape) {
 void keys_resolve(Shape *shape) {
     const PlanTable *plan = shape->plan;
     resolve_groups(shape);
+    check_one_row(shape);
     if (plan->key.count) {
         shape->face.key = named_key(shape, plan->key);
     } else if (plan->dataset->group_by.count) {

@@ -67,6 +67,12 @@ static void widen_output(Shape *shape, Output *output, Type type) {
     }
 }
 
+static bool converts(ExprScope scope, const Expr *expr, Value value, Type type) {
+    scope.problems = &(Problems){.arena = scope.problems->arena};
+    expr_cast(&scope, expr->place, value, type);
+    return scope.problems->errors == 0;
+}
+
 static const char *default_value(Shape *shape, Output *output) {
     ExprTable none = {.name = shape->plan->name, .alias = "d"};
     const ExprScope scope = {.problems = shape->problems,
@@ -86,8 +92,11 @@ static const char *default_value(Shape *shape, Output *output) {
                    : expr_widen(shape->problems->arena, null, type).sql;
     }
     const Value value = expr_value(&scope, expr);
-    if (type.kind == TYPE_UNKNOWN ||
-        (!output->typed && type_is_number(type) && type_is_number(value.type))) {
+    /* Codes that happen to be digits are inferred as numbers, and may still default to a word. */
+    const bool widens = !output->typed && type_is_number(type) &&
+                        (type_is_number(value.type) ||
+                         (value.type.kind == TYPE_TEXT && !converts(scope, expr, value, type)));
+    if (type.kind == TYPE_UNKNOWN || widens) {
         widen_output(shape, output, expr_common_type(type, value.type));
         return expr_widen(shape->problems->arena, value, output->value.type).sql;
     }

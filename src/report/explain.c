@@ -218,6 +218,12 @@ static void say_propagation(Rules *rules, const PlanTable *table, const Query *q
         say(rules, "follows", "A row is deleted when its query over %s no longer gives it.",
             names_join(arena, driving, ", "));
     }
+    EACH(input, query->inputs) {
+        if (input->table->flag && names_have(driving, input->name)) {
+            say(rules, "follows", "It sees the flagged rows of %s only if it maps or mentions %s.",
+                input->name, input->table->flag);
+        }
+    }
     if (others.count) {
         say(rules, "spared", "Deletions in %s do not reach it, because of %s.",
             names_join(arena, others, ", "),

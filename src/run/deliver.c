@@ -31,9 +31,9 @@ static void note_unread_files(const Run *run) {
 EbbStatus run_apply_delivery(Run *run) {
     Datasets *datasets;
     TRY(run_take_tables(run));
-    TRY(ownership_retire(&run->batch, run->owner));
     TRY(sources_receive(run->loads, run->delivery));
     TRY(datasets_prepare(&run->batch, &datasets));
+    TRY(ownership_retire(&run->batch, run->owner)); /* only now, as old views may read them */
     TRY(sources_stage(run->loads));
     TRY(sources_settle(run->loads));
     TRY(datasets_refresh(datasets));
