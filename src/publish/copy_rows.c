@@ -108,7 +108,8 @@ static EbbStatus compare(Copy *copy) {
 /* The journal cannot name a key that has a NULL in it, so all such rows are sent again. */
 static EbbStatus send_touched(Copy *copy, bool null_key) {
     TRY(since_divide(&copy->here));
-    TRY(transfer(copy, "SELECT {key} FROM {gone} g", SQL_TAKE_KEYS));
+    TRY(postgres_run(copy->server, &copy->there, SQL_PREFER_LOOKUPS));
+    TRY(transfer(copy, "SELECT {key} FROM {gone} g ORDER BY {key}", SQL_TAKE_KEYS));
     TRY(write_rows(copy, SQL_DELETE_GONE, &copy->deleted));
     TRY(postgres_run(copy->server, &copy->there, "DROP TABLE pg_temp._ebb_keys"));
     if (null_key) {
@@ -117,7 +118,8 @@ static EbbStatus send_touched(Copy *copy, bool null_key) {
     sql_bind_bool(&copy->here, "null_key", null_key);
     TRY(transfer(copy, SQL_CHANGED, SQL_TAKE_ROWS));
     TRY(postgres_run(copy->server, &copy->there, SQL_ANALYZE_ROWS));
-    return upsert(copy);
+    TRY(upsert(copy));
+    return postgres_run(copy->server, &copy->there, SQL_PREFER_NOTHING);
 }
 
 /* Sets `why` if following the journal is not enough. */

@@ -5,8 +5,18 @@ SELECT {columns} FROM {rows} t
 SELECT {columns} FROM {present} t
 UNION ALL
 SELECT {columns} FROM {rows} t WHERE {null_key} AND ({key|@ IS NULL| OR })
+ORDER BY {key}
 
 -- The rest runs in PostgreSQL.
+
+-- By default the planner would read the whole copy rather than look up one row in a hundred. But
+-- the keys come in order, so lookups move through its index and pages as a scan would.
+
+-- name: SQL_PREFER_LOOKUPS
+SET LOCAL random_page_cost = 0.1
+
+-- name: SQL_PREFER_NOTHING
+SET LOCAL random_page_cost TO DEFAULT
 
 -- name: SQL_TAKE_ROWS
 CREATE TEMPORARY TABLE _ebb_rows ({definitions});

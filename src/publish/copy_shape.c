@@ -77,7 +77,7 @@ EbbStatus copy_describe(Copy *copy) {
 
 EbbStatus copy_create(Copy *copy) {
     copy->method = COPY_FILL;
-    return postgres_run(copy->server, &copy->there, "CREATE TABLE {copy} ({definitions})");
+    return postgres_run(copy->server, &copy->there, SQL_CREATE);
 }
 
 /* The constraint's name marks it as ebb's, and must be unique in the schema. */

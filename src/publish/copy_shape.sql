@@ -1,5 +1,10 @@
 -- These run in PostgreSQL.
 
+-- With some room left in each page, an updated row stays there, and its index is not written.
+
+-- name: SQL_CREATE
+CREATE TABLE {copy} ({definitions}) WITH (fillfactor = 95)
+
 -- name: SQL_COLUMNS
 SELECT a.attname, format_type(a.atttypid, a.atttypmod), a.attname = ANY (p.columns),
        EXISTS (SELECT 1 FROM pg_constraint c
