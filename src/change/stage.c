@@ -5,10 +5,16 @@
 #include "change/shape.h"
 #include "change/stage.sql.h"
 #include "change/voices.h"
+#include "engine/frugal.h"
 
 /* Recognising records costs a pass over the stored fingerprints. A delivery this many times smaller
  * than its table is parsed sooner than that. */
 enum { SMALL_DELIVERY = 16 };
+
+/* From here on, the stored fingerprints take enough memory to be worth sparing. */
+enum { MANY_RECORDS = 2000000 };
+
+#define SELECT_HELD "SELECT {fields} FROM {held} t"
 
 static EbbStatus choose_path(Load *load) {
     int64_t stored;
@@ -21,20 +27,35 @@ static EbbStatus choose_path(Load *load) {
     return EBB_OK;
 }
 
-static EbbStatus claim(Load *load) {
+static bool carries_text(const Load *load) {
+    const Columns carried = columns_pick(load->sql.arena, load->table->columns, load->carried);
+    EACH(column, carried) {
+        if (column->type.kind == TYPE_TEXT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static EbbStatus claim_stored(Load *load) {
     Sql *sql = &load->sql;
-    Sql filtered = *sql;
-    sql_bind(&filtered, "claim", "FALSE");
-    if (load->claiming) {
-        TRY(snapshot_claimer(load->snapshot, sql, "claimer"));
-        sql_bind_template(sql, "claim", "{claimer}(t._ebb_print)");
-        TRY(sql_keep(sql, "unseen", SQL_UNSEEN, &load->unseen));
-        sql_bind(&filtered, "claim", sql_fill(sql, "{claimer}(t.print)"));
+    const char *usual = NULL;
+    if (load->records >= MANY_RECORDS && !carries_text(load)) {
+        TRY(frugal_begin(sql->engine, sql->arena, load->batch->options, &usual, sql->error));
     }
-    if (load->memory.filtered && load->records) {
-        TRY(sql_run(&filtered, SQL_CLAIM_FILTERED));
+    const Claimants held = {.query = SELECT_HELD, .unclaimed = SQL_IS_UNSEEN};
+    TRY(snapshot_claim(load->snapshot, sql, "unseen", held, &load->unseen));
+    return frugal_end(sql->engine, sql->arena, usual, sql->error);
+}
+
+static EbbStatus claim(Load *load) {
+    TRY(load->claiming ? claim_stored(load) : EBB_OK);
+    if (!load->memory.filtered || load->records == 0) {
+        return EBB_OK;
     }
-    return EBB_OK;
+    Sql sql = load->sql;
+    sql_bind_template(&sql, "claimed", load->claiming ? "{claim}(t.print)" : "FALSE");
+    return sql_run(&sql, SQL_CLAIM_FILTERED);
 }
 
 EbbStatus stage_recognise(Load *load) {
@@ -52,8 +73,9 @@ EbbStatus stage_recognise(Load *load) {
         return sql_keep(&load->sql, "unseen", SQL_UNSEEN_AGAIN, NULL);
     }
     if (!load->claiming) {
-        sql_bind(&load->sql, "claim", load->fresh ? "TRUE" : "FALSE");
-        sql_bind_query(&load->sql, "unseen", SQL_UNSEEN);
+        sql_bind(&load->sql, "claimed", load->fresh ? "TRUE" : "FALSE");
+        sql_bind_template(&load->sql, "is_unseen", SQL_IS_UNSEEN);
+        sql_bind_query(&load->sql, "unseen", SELECT_HELD " WHERE {is_unseen}");
     }
     return EBB_OK;
 }

@@ -1,20 +1,19 @@
 -- A row that went by cascade is unseen too: evidence of its own stops it from returning with its
 -- parent. With SYSTEMS so is any other dead row, since its system may let go of it.
 
--- name: SQL_UNSEEN
-SELECT {fields} FROM {held} t
-WHERE CASE WHEN t._ebb_dead AND t._ebb_reason = 'cascade' THEN {speaks} OR t._ebb_system IS NULL
-           WHEN t._ebb_dead THEN {system|{speaks}||FALSE}
-           WHEN {system|t.@ IS NULL||FALSE} THEN TRUE
-           WHEN {speaks} THEN NOT {claim}
-           ELSE FALSE END
+-- name: SQL_IS_UNSEEN
+CASE WHEN t._ebb_dead AND t._ebb_reason = 'cascade' THEN {speaks} OR t._ebb_system IS NULL
+     WHEN t._ebb_dead THEN {system|{speaks}||FALSE}
+     WHEN {system|t.@ IS NULL||FALSE} THEN TRUE
+     WHEN {speaks} THEN NOT {claimed}
+     ELSE FALSE END
 
 -- name: SQL_UNSEEN_AGAIN
 SELECT {fields} FROM {held} t JOIN {unseen} u
 ON {key|t.@ = u.@| AND |t._ebb_row = u._ebb_row} AND {system~t,u}
 
 -- name: SQL_CLAIM_FILTERED
-DELETE FROM ebb.filtered t WHERE CASE WHEN table_id = {table_id} THEN NOT {claim} ELSE FALSE END
+DELETE FROM ebb.filtered t WHERE CASE WHEN table_id = {table_id} THEN NOT {claimed} ELSE FALSE END
 
 -- name: SQL_REMEMBER_FILTERED
 INSERT INTO ebb.filtered SELECT {table_id}, _ebb_print FROM {records} t WHERE NOT {admitted}

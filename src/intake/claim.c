@@ -1,187 +1,98 @@
 /* Matches stored fingerprints with records.
  *
  * Stored rows mostly come in the file's order, so a claim first tries the few records after the
- * last hit. The rest go to an open-addressed index, in batches, so that their cache misses overlap.
- * A slot is 32 bits: a record's number plus one, under as many bits of its fingerprint as fit. */
-#include "intake/records.h"
+ * last hit. A first, hasty pass finds its place through a sparse index, and leaves what is out of
+ * order. A second pass looks for that in a full index of the few records that are still pending.
+ * If the first pass keeps losing its place, it builds the full index itself. */
+#include "intake/index.h"
 
 #include "base/parallel.h"
 #include "intake/claim.sql.h"
-#include "intake/hash.h"
 
-#include <string.h>
-
-enum { PAGE_RECORDS = 512, NEARBY = 4, BATCH = 128, LOOK_AHEAD = 24, TASK_SEGMENTS = 8 };
-
-struct Index {
-    atomic_uint *slots;
-    size_t size;
-    uint32_t number_mask;
-    uint32_t *segment_of; /* for the first of every PAGE_RECORDS records */
-    atomic_bool has_twins;
+enum {
+    NEARBY = 4,
+    BATCH = 128,
+    SPARSE_STRIDE = 32,
+    PATIENCE_SHARE = 256 /* haste is given up once this share of the rows has been lost */
 };
 
-/* A record. `segment` is NULL for none. */
-typedef struct Spot {
-    const Segment *segment;
-    size_t at;
-} Spot;
+typedef struct Claimer {
+    Snapshot *snapshot;
+    const Index *sparse;
+    const Index *_Atomic full;
+    atomic_size_t lost;    /* rows in batches that were mostly missed */
+    pthread_rwlock_t lock; /* keeps hasty claims out while the full index is built */
+} Claimer;
 
-static inline size_t home_slot(const Index *index, Fingerprint print) {
-    return (size_t)((print.low >> 32) * index->size >> 32);
+/* Records are claimed before any is read, so no other bit of the state is set yet. */
+static inline bool claim(const Snapshot *snapshot, Spot spot) {
+    return spot.segment &&
+           !atomic_exchange_explicit(&snapshot->states[spot.segment->first + spot.at],
+                                     RECORD_CLAIMED, memory_order_relaxed);
 }
 
-static inline size_t next_slot(const Index *index, size_t slot) {
-    return slot + 1 == index->size ? 0 : slot + 1;
-}
-
-static inline uint32_t tag_of(const Index *index, uint64_t bits) {
-    return (uint32_t)bits & ~index->number_mask;
-}
-
-static inline Spot spot_of(const Snapshot *snapshot, uint32_t entry) {
-    const size_t record = (entry & snapshot->index->number_mask) - 1;
-    const Segment *segment =
-        &snapshot->segments[snapshot->index->segment_of[record / PAGE_RECORDS]];
-    while (record >= segment->first + segment->count) {
-        segment++;
-    }
-    return (Spot){segment, record - segment->first};
-}
-
-static inline bool is_at(Spot spot, Fingerprint print) {
-    return hash_equal(spot.segment->prints[spot.at], print);
-}
-
-static inline atomic_uchar *state_at(const Snapshot *snapshot, Spot spot) {
-    return &snapshot->states[spot.segment->first + spot.at];
-}
-
-/* The next record from `slot` on that may have the fingerprint. Moves `slot` past it. */
-static inline Spot next_candidate(const Snapshot *snapshot, Fingerprint print, size_t *slot) {
-    const Index *index = snapshot->index;
-    for (uint32_t entry;
-         (entry = atomic_load_explicit(&index->slots[*slot], memory_order_relaxed));) {
-        *slot = next_slot(index, *slot);
-        if (tag_of(index, entry) == tag_of(index, print.high)) {
-            return spot_of(snapshot, entry);
+/* Looks at the few records after `last` or, with a `step` of -1, before it. */
+static inline Spot find_beside(Spot last, int step, Fingerprint print) {
+    for (size_t tries = 0; last.segment && tries < NEARBY; tries++) {
+        last.at += (size_t)step;
+        if (last.at >= last.segment->count) {
+            break;
+        }
+        if (spot_has(last, print)) {
+            return last;
         }
     }
     return (Spot){0};
 }
 
-static inline Spot look_up(const Snapshot *snapshot, Fingerprint print) {
-    size_t slot = home_slot(snapshot->index, print);
-    Spot spot;
-    do {
-        spot = next_candidate(snapshot, print, &slot);
-    } while (spot.segment && !is_at(spot, print));
-    return spot;
-}
-
-static inline void insert(const Snapshot *snapshot, Fingerprint print, size_t record) {
-    Index *index = snapshot->index;
-    const uint32_t entry = tag_of(index, print.high) | (uint32_t)(record + 1);
-    for (size_t slot = home_slot(index, print);; slot = next_slot(index, slot)) {
-        uint32_t found = atomic_load_explicit(&index->slots[slot], memory_order_relaxed);
-        if (!found && atomic_compare_exchange_strong(&index->slots[slot], &found, entry)) {
-            return;
-        }
-        if (tag_of(index, found) == tag_of(index, entry) &&
-            is_at(spot_of(snapshot, found), print)) {
-            atomic_fetch_or(&snapshot->states[record], RECORD_TWIN);
-            atomic_store_explicit(&index->has_twins, true, memory_order_relaxed);
-            return;
-        }
-    }
-}
-
-static EbbStatus insert_segments(void *context, size_t worker, size_t task, EbbError *error) {
-    (void)worker;
-    (void)error;
-    const Snapshot *snapshot = context;
-    const Index *index = snapshot->index;
-    for (size_t s = task * TASK_SEGMENTS;
-         s < (task + 1) * TASK_SEGMENTS && s < snapshot->segment_count; s++) {
-        const Segment *segment = &snapshot->segments[s];
-        for (size_t i = 0; i < segment->count; i++) {
-            if (i + LOOK_AHEAD < segment->count) {
-                const size_t slot = home_slot(index, segment->prints[i + LOOK_AHEAD]);
-                __builtin_prefetch((const void *)&index->slots[slot], 1);
+/* Gives the number of rows that it claimed. */
+static size_t claim_hastily(const Claimer *claimer, const Fingerprint *prints, size_t count,
+                            bool *answers) {
+    const Snapshot *snapshot = claimer->snapshot;
+    size_t claimed = 0, first_missed = 0;
+    Spot last = {0};
+    for (size_t row = 0; row < count; row++) {
+        Spot spot = find_beside(last, 1, prints[row]);
+        if (!spot.segment && row > first_missed) {
+            spot = index_find(claimer->sparse, prints[row]);
+            Spot back = spot;
+            for (size_t missed = row; spot.segment && missed-- > first_missed;) {
+                const Spot found = find_beside(back, -1, prints[missed]);
+                back = found.segment ? found : back;
+                claimed += answers[missed] = claim(snapshot, found);
             }
-            insert(snapshot, segment->prints[i], segment->first + i);
+        }
+        claimed += answers[row] = claim(snapshot, spot);
+        if (spot.segment) {
+            last = spot;
+            first_missed = row + 1;
         }
     }
-    return EBB_OK;
+    return claimed;
 }
 
-static EbbStatus build_index(Snapshot *snapshot, EbbError *error) {
-    if (snapshot->index) {
-        return EBB_OK;
-    }
-    const size_t count = snapshot->record_count;
-    const size_t size = count * 2 + 1;
-    Index *index = pool_alloc(&snapshot->pool, sizeof *index);
-    uint32_t *segment_of =
-        pool_alloc(&snapshot->pool, (count / PAGE_RECORDS + 1) * sizeof(uint32_t));
-    atomic_uint *slots = pool_alloc(&snapshot->pool, size * sizeof *slots);
-    if (!index || !segment_of || !slots) {
-        return FAIL_MEMORY(error);
-    }
-    *index = (Index){.slots = slots, .size = size, .segment_of = segment_of};
-    while (index->number_mask < count) {
-        index->number_mask = index->number_mask * 2 + 1;
-    }
-    for (size_t page = 0, s = 0; page * PAGE_RECORDS < count; page++) {
-        while (page * PAGE_RECORDS >= snapshot->segments[s].first + snapshot->segments[s].count) {
-            s++;
-        }
-        segment_of[page] = (uint32_t)s;
-    }
-    snapshot->index = index;
-    const size_t tasks = (snapshot->segment_count + TASK_SEGMENTS - 1) / TASK_SEGMENTS;
-    return parallel_run(snapshot->delivery->options,
-                        arena_format(snapshot->arena, "Indexing %s", snapshot->source.name), tasks,
-                        insert_segments, snapshot, error);
-}
-
-static inline bool claim(const Snapshot *snapshot, Spot spot) {
-    return spot.segment && !(atomic_fetch_or_explicit(state_at(snapshot, spot), RECORD_CLAIMED,
-                                                      memory_order_relaxed) &
-                             RECORD_CLAIMED);
-}
-
-/* Claims the fingerprints at the positions `rows`. */
-static void claim_batch(const Snapshot *snapshot, const Fingerprint *prints, const size_t *rows,
-                        size_t count, bool *answers) {
+/* Claims the fingerprints at the positions `rows` together, so that their cache misses overlap. */
+static void claim_batch(const Snapshot *snapshot, const Index *index, const Fingerprint *prints,
+                        const size_t *rows, size_t count, bool *answers) {
     Spot spots[BATCH];
     for (size_t i = 0; i < count; i++) {
-        size_t slot = home_slot(snapshot->index, prints[rows[i]]);
-        spots[i] = next_candidate(snapshot, prints[rows[i]], &slot);
+        size_t slot = index_home(index, prints[rows[i]]);
+        spots[i] = index_candidate(index, prints[rows[i]], &slot);
         if (spots[i].segment) {
             __builtin_prefetch(&spots[i].segment->prints[spots[i].at]);
-            __builtin_prefetch((const void *)state_at(snapshot, spots[i]), 1);
+            __builtin_prefetch(
+                (const void *)&snapshot->states[spots[i].segment->first + spots[i].at], 1);
         }
     }
     for (size_t i = 0; i < count; i++) {
         const Fingerprint print = prints[rows[i]];
-        const bool settled = !spots[i].segment || is_at(spots[i], print);
-        answers[rows[i]] = claim(snapshot, settled ? spots[i] : look_up(snapshot, print));
+        const bool settled = !spots[i].segment || spot_has(spots[i], print);
+        answers[rows[i]] = claim(snapshot, settled ? spots[i] : index_find(index, print));
     }
 }
 
-static inline Spot find_after(Spot last, Fingerprint print) {
-    for (size_t at = last.at + 1;
-         last.segment && at <= last.at + NEARBY && at < last.segment->count; at++) {
-        if (hash_equal(last.segment->prints[at], print)) {
-            return (Spot){last.segment, at};
-        }
-    }
-    return (Spot){0};
-}
-
-static void claim_prints(void *context, const Fingerprint *prints, size_t count, bool *answers) {
-    const Snapshot *snapshot = context;
+static void claim_thoroughly(const Snapshot *snapshot, const Index *index,
+                             const Fingerprint *prints, size_t count, bool *answers) {
     size_t deferred[BATCH];
     size_t waiting = 0;
     Spot last = {0};
@@ -189,42 +100,92 @@ static void claim_prints(void *context, const Fingerprint *prints, size_t count,
     size_t misses = 0;
     size_t patience = 1;
     for (size_t row = 0; row < count; row++) {
-        Spot spot = find_after(last, prints[row]);
+        Spot spot = misses < NEARBY ? find_beside(last, 1, prints[row]) : (Spot){0};
         if (spot.segment) {
             misses = 0;
             patience = 4;
         } else if (++misses == patience) {
             patience *= 4;
-            spot = look_up(snapshot, prints[row]);
+            misses = 0;
+            spot = index_find(index, prints[row]);
         } else {
-            __builtin_prefetch(
-                (const void *)&snapshot->index->slots[home_slot(snapshot->index, prints[row])]);
+            __builtin_prefetch((const void *)&index->slots[index_home(index, prints[row])]);
             deferred[waiting++] = row;
         }
         last = spot.segment ? spot : last;
         answers[row] = claim(snapshot, spot);
         if (waiting == BATCH) {
-            claim_batch(snapshot, prints, deferred, waiting, answers);
+            claim_batch(snapshot, index, prints, deferred, waiting, answers);
             waiting = 0;
         }
     }
-    claim_batch(snapshot, prints, deferred, waiting, answers);
+    claim_batch(snapshot, index, prints, deferred, waiting, answers);
 }
 
-static EbbStatus bind_test(Snapshot *snapshot, Sql *sql, const char *name, FeedTest test) {
+static EbbStatus build_full(Claimer *claimer, const EbbOptions *options, EbbError *error) {
+    pthread_rwlock_wrlock(&claimer->lock);
+    const Index *full = claimer->full;
+    const EbbStatus status =
+        full ? EBB_OK : index_build(claimer->snapshot, options, 1, &full, error);
+    claimer->full = full;
+    pthread_rwlock_unlock(&claimer->lock);
+    return status;
+}
+
+/* This may be any thread, so it reports no progress. A failure comes again in the second pass. */
+static bool give_up_haste(Claimer *claimer) {
+    EbbOptions quiet = *claimer->snapshot->delivery->options;
+    EbbError ignored;
+    quiet.progress = NULL;
+    return build_full(claimer, &quiet, &ignored) == EBB_OK;
+}
+
+static void claim_prints(void *context, const Fingerprint *prints, size_t count, bool *answers) {
+    Claimer *claimer = context;
+    const bool lost = claimer->lost > claimer->snapshot->record_count / PATIENCE_SHARE;
+    if (claimer->full || (lost && give_up_haste(claimer))) {
+        claim_thoroughly(claimer->snapshot, claimer->full, prints, count, answers);
+        return;
+    }
+    pthread_rwlock_rdlock(&claimer->lock);
+    if (claim_hastily(claimer, prints, count, answers) < count / 2) {
+        claimer->lost += count;
+    }
+    pthread_rwlock_unlock(&claimer->lock);
+}
+
+static EbbStatus start_claimer(Snapshot *snapshot, Claimer **claimer, EbbError *error) {
+    *claimer = ARENA_NEW(snapshot->arena, Claimer);
+    TRY(arena_check(snapshot->arena, error));
+    **claimer = (Claimer){.snapshot = snapshot, .lock = PTHREAD_RWLOCK_INITIALIZER};
+    return index_build(snapshot, snapshot->delivery->options, SPARSE_STRIDE, &(*claimer)->sparse,
+                       error);
+}
+
+EbbStatus snapshot_claim(Snapshot *snapshot, Sql *sql, const char *name, Claimants claimants,
+                         int64_t *count) {
+    Claimer *claimer;
     const char *function = NULL;
-    TRY(build_index(snapshot, sql->error));
-    TRY(feed_test(sql->engine, test, snapshot, &function, sql->error));
-    sql_bind(sql, name, function);
+    int64_t found_later = 0;
+    TRY(start_claimer(snapshot, &claimer, sql->error));
+    TRY(feed_test(sql->engine, claim_prints, claimer, &function, sql->error));
+    sql_bind(sql, "claim", function);
+    sql_bind_template(sql, "claimed", "{claim}(t._ebb_print)");
+    sql_bind_template(sql, "claimants", claimants.query);
+    sql_bind_template(sql, "unclaimed", claimants.unclaimed);
+    TRY(sql_keep(sql, name, "{claimants}\nWHERE {unclaimed}", count));
+    TRY(build_full(claimer, snapshot->delivery->options, sql->error));
+    if (*count && snapshot_pending(snapshot)) {
+        sql_bind_template(sql, "missed", arena_format(sql->arena, "{%s}", name));
+        TRY(sql_write(sql, SQL_CLAIM_MISSED, &found_later));
+    }
+    *count -= found_later;
     return EBB_OK;
 }
 
-EbbStatus snapshot_claimer(Snapshot *snapshot, Sql *sql, const char *name) {
-    return bind_test(snapshot, sql, name, claim_prints);
-}
-
 typedef struct Pair {
-    Snapshot *old, *new;
+    Snapshot *old;
+    Claimer *claimer;
 } Pair;
 
 static EbbStatus cancel_segment(void *context, size_t worker, size_t task, EbbError *error) {
@@ -233,66 +194,30 @@ static EbbStatus cancel_segment(void *context, size_t worker, size_t task, EbbEr
     const Pair *pair = context;
     const Segment *segment = &pair->old->segments[task];
     _Static_assert(RECORD_CLAIMED == true, "an answer is a state");
-    claim_prints(pair->new, segment->prints, segment->count,
+    claim_prints(pair->claimer, segment->prints, segment->count,
                  (bool *)(pair->old->states + segment->first));
     return EBB_OK;
 }
 
-EbbStatus snapshot_cancel(Snapshot *old, Snapshot *new, EbbError *error) {
-    TRY(build_index(new, error));
-    return parallel_run(old->delivery->options, "Matching records", old->segment_count,
-                        cancel_segment, &(Pair){old, new}, error);
-}
-
-static void recall_prints(void *context, const Fingerprint *prints, size_t count, bool *answers) {
-    const Snapshot *snapshot = context;
-    for (size_t row = 0; row < count; row++) {
-        const Spot spot = look_up(snapshot, prints[row]);
-        answers[row] = spot.segment != NULL;
-        if (spot.segment) {
-            atomic_fetch_and(state_at(snapshot, spot), (unsigned char)~RECORD_CLAIMED);
-        }
-    }
-}
-
-/* Each twin follows the record that stands for it in the index. */
-static void recall_twins(const Snapshot *snapshot) {
-    for (size_t s = 0; s < snapshot->segment_count; s++) {
-        for (Spot twin = {&snapshot->segments[s], 0}; twin.at < twin.segment->count; twin.at++) {
-            if (*state_at(snapshot, twin) & RECORD_TWIN) {
-                const Spot spot = look_up(snapshot, twin.segment->prints[twin.at]);
-                atomic_fetch_and(state_at(snapshot, twin),
-                                 (unsigned char)(*state_at(snapshot, spot) | ~RECORD_CLAIMED));
-            }
-        }
-    }
-}
-
-static void set_all(const Snapshot *snapshot, unsigned char claimed) {
-    unsigned char *states = (unsigned char *)snapshot->states; /* no other thread is at work */
-    const size_t count = snapshot->record_count;
-    if (!snapshot->source.lenient && !(snapshot->index && snapshot->index->has_twins)) {
-        memset(states, claimed, count);
-        return;
-    }
-    for (size_t i = 0; i < count; i++) {
-        states[i] = (unsigned char)((states[i] & ~RECORD_CLAIMED) | claimed);
-    }
-}
-
-void snapshot_recall_all(Snapshot *snapshot) {
-    set_all(snapshot, 0);
-}
-
-EbbStatus snapshot_recall(Snapshot *snapshot, const Sql *sql, const char *query) {
-    Sql own = *sql;
-    TRY(bind_test(snapshot, &own, "recall", recall_prints));
-    sql_bind_query(&own, "recalled", query);
-    set_all(snapshot, RECORD_CLAIMED);
-    int64_t found = 0;
-    TRY(sql_number(&own, SQL_RECALL, &found));
-    if (snapshot->index->has_twins) {
-        recall_twins(snapshot);
+static EbbStatus cancel_missed(void *context, size_t worker, size_t task, EbbError *error) {
+    (void)worker;
+    (void)error;
+    const Pair *pair = context;
+    const Segment *segment = &pair->old->segments[task];
+    for (size_t at = 0; (at = record_next_pending(pair->old, segment, at)) < segment->count; at++) {
+        pair->old->states[segment->first + at] =
+            claim(pair->claimer->snapshot, index_find(pair->claimer->full, segment->prints[at]));
     }
     return EBB_OK;
+}
+
+EbbStatus snapshot_cancel(Snapshot *old, Snapshot *new, EbbError *error) {
+    const EbbOptions *options = old->delivery->options;
+    Pair pair = {.old = old};
+    TRY(start_claimer(new, &pair.claimer, error));
+    TRY(parallel_run(options, "Matching records", old->segment_count, cancel_segment, &pair,
+                     error));
+    TRY(build_full(pair.claimer, options, error));
+    return parallel_run(options, "Matching records", old->segment_count, cancel_missed, &pair,
+                        error);
 }

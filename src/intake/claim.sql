@@ -1,4 +1,2 @@
--- Not in a WHERE clause, which the engine may apply before the query's own joins and filters.
-
--- name: SQL_RECALL
-SELECT sum(CASE WHEN {recall}(r.print) THEN 1 END) FROM {recalled} AS r (print)
+-- name: SQL_CLAIM_MISSED
+DELETE FROM {missed} t WHERE NOT {unclaimed}

@@ -46,11 +46,11 @@ static Record record_at(const Segment *segment, size_t at) {
 static bool find_pending(Reader *reader) {
     for (; reader->rest.from < reader->rest.to; reader->rest.from++, reader->at = 0) {
         const Segment *segment = reader->rest.from;
-        for (size_t at = reader->at; at < segment->count; at++) {
-            if (reader->claimed_too || record_is_pending(reader->snapshot, segment->first + at)) {
-                reader->at = at;
-                return true;
-            }
+        if (!reader->claimed_too) {
+            reader->at = record_next_pending(reader->snapshot, segment, reader->at);
+        }
+        if (reader->at < segment->count) {
+            return true;
         }
     }
     return false;

@@ -10,6 +10,7 @@
 #include "intake/unpack.h"
 
 #include <stdatomic.h>
+#include <string.h>
 
 typedef struct Part Part;
 
@@ -61,11 +62,8 @@ typedef struct Tally {
 /* A record's state. */
 enum {
     RECORD_CLAIMED = 1, /* not pending */
-    RECORD_TWIN = 2,    /* the index holds another with the same fingerprint instead */
-    RECORD_COUNTED = 4  /* in the tallies */
+    RECORD_COUNTED = 2  /* in the tallies */
 };
-
-typedef struct Index Index;
 
 struct Snapshot {
     const Delivery *delivery;
@@ -92,7 +90,6 @@ struct Snapshot {
     Stretch *stretches;        /* room for as many */
     size_t segment_count, record_count;
     atomic_uchar *states;
-    Index *index; /* NULL until it is needed */
 };
 
 /* Finishes unpacking the part, and meanwhile scans most of it into `early`. */
@@ -107,4 +104,21 @@ size_t snapshot_plan(Snapshot *snapshot, int64_t *pending);
 static inline bool record_is_pending(const Snapshot *snapshot, size_t record) {
     return !(atomic_load_explicit(&snapshot->states[record], memory_order_relaxed) &
              RECORD_CLAIMED);
+}
+
+/* The segment's first pending record from `at` on; beyond its last if there is none. No claim may
+ * be under way, since the states are read eight at a time. */
+static inline size_t record_next_pending(const Snapshot *snapshot, const Segment *segment,
+                                         size_t at) {
+    for (uint64_t states; at + sizeof states <= segment->count; at += sizeof states) {
+        memcpy(&states, (const void *)(snapshot->states + segment->first + at), sizeof states);
+        const uint64_t pending = ~states & UINT64_C(0x0101010101010101) * RECORD_CLAIMED;
+        if (pending) {
+            return at + (size_t)__builtin_ctzll(pending) / 8;
+        }
+    }
+    while (at < segment->count && !record_is_pending(snapshot, segment->first + at)) {
+        at++;
+    }
+    return at;
 }

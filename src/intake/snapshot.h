@@ -1,7 +1,7 @@
 /* What one delivery holds for one source, and the filter that keeps most of it from being parsed.
  *
  *   snapshot_open      finds every record and fingerprints its bytes; all records are "pending"
- *   snapshot_claimer   lets a query claim the records whose fingerprints are stored already
+ *   snapshot_claim     lets a query claim the records whose fingerprints are stored already
  *   snapshot_profile   reads the pending records, to settle the columns' types
  *   snapshot_rows      offers them to SQL
  *   snapshot_recall    makes chosen records, and only those, pending, to be offered once more
@@ -67,10 +67,19 @@ EBB_CHECKED EbbStatus snapshot_look_for(Snapshot *snapshot, Names columns, EbbEr
  * have been offered, the blank required fields and over-long values. */
 Names snapshot_notes(const Snapshot *snapshot, Arena *arena);
 
-/* Binds `name` to an SQL function of a fingerprint. It is true, and the record stops being pending,
- * if a pending record has that fingerprint; false otherwise, also for NULL. Each call claims one
- * record at most, and of several identical records perhaps only one can be claimed. */
-EBB_CHECKED EbbStatus snapshot_claimer(Snapshot *snapshot, Sql *sql, const char *name);
+/* Stored rows, as templates. */
+typedef struct Claimants {
+    const char *query;     /* selects from some relation `t`, and has no WHERE clause */
+    const char *unclaimed; /* a condition on `t` that needs only the selected columns */
+} Claimants;
+
+/* Keeps the claimants that are unclaimed in the work table `name`, and counts them. The condition
+ * may use {claimed}, which is {claim}(t._ebb_print). That function stays bound. It is true, and the
+ * record stops being pending, if a pending record has the fingerprint; false otherwise, also for
+ * NULL. Each call claims one record at most, and of several identical records perhaps only one can
+ * be claimed. No record may have been read yet. */
+EBB_CHECKED EbbStatus snapshot_claim(Snapshot *snapshot, Sql *sql, const char *name,
+                                     Claimants claimants, int64_t *count);
 
 /* Claims, in both snapshots, each pair of records with the same fingerprint. All must be pending.
  */

@@ -121,6 +121,13 @@ static const char *numbered(Bench *bench, int count, int changed_every) {
     return text_string(&text);
 }
 
+static int64_t claim_stored(Bench *bench) {
+    int64_t unclaimed = 0;
+    const Claimants stored = {.query = "SELECT * FROM {stored} t", .unclaimed = "NOT {claimed}"};
+    OK(snapshot_claim(bench->snapshot, &bench->sql, "unclaimed_rows", stored, &unclaimed));
+    return unclaimed;
+}
+
 static void test_claims_in_any_order(void **state) {
     Bench *bench = *state;
     deliver(bench, numbered(bench, 40000, 99999));
@@ -129,12 +136,14 @@ static void test_claims_in_any_order(void **state) {
     OK(sql_keep(&bench->sql, "shuffled", "SELECT * FROM {rows} ORDER BY hash(id)", NULL));
     assert_string_equal(
         ask(bench, "SELECT count(*) FROM {shuffled} WHERE v = 'the same number ' || id"), "40000");
-    for (int shuffled = 0; shuffled < 2; shuffled++) {
+    OK(sql_keep(&bench->sql, "strays", "SELECT * FROM {rows} ORDER BY id + id % 7 // 6 * 500",
+                NULL));
+    static const char *const orders[] = {"{ordered}", "{strays}", "{shuffled}"};
+    for (size_t order = 0; order < COUNT_OF(orders); order++) {
         deliver(bench, numbered(bench, 40000, 100));
-        sql_bind_template(&bench->sql, "stored", shuffled ? "{shuffled}" : "{ordered}");
-        OK(snapshot_claimer(bench->snapshot, &bench->sql, "claim"));
-        assert_string_equal(ask(bench, "SELECT count(*), max(id % 100) FROM {stored} "
-                                       "WHERE NOT {claim}(_ebb_print)"),
+        sql_bind_template(&bench->sql, "stored", orders[order]);
+        assert_int_equal(claim_stored(bench), 400);
+        assert_string_equal(ask(bench, "SELECT count(*), max(id % 100) FROM {unclaimed_rows}"),
                             "400,0");
         assert_int_equal(snapshot_pending(bench->snapshot), 400);
         offer(bench);
@@ -151,8 +160,7 @@ static void test_recall_brings_every_twin(void **state) {
     deliver(bench, "id\n1\n2\n1\n3\n1\n");
     offer(bench);
     OK(sql_keep(&bench->sql, "stored", "SELECT DISTINCT id, _ebb_print FROM {rows}", NULL));
-    OK(snapshot_claimer(bench->snapshot, &bench->sql, "claim"));
-    assert_string_equal(ask(bench, "SELECT count(*) FROM {stored} WHERE {claim}(_ebb_print)"), "3");
+    assert_int_equal(claim_stored(bench), 0);
     assert_string_equal(ask(bench, "SELECT id FROM {rows}"), "1 | 1");
     OK(snapshot_recall(bench->snapshot, &bench->sql,
                        "SELECT _ebb_print FROM {stored} WHERE id < 3"));
