@@ -127,7 +127,7 @@ EbbStatus snapshot_keys_are_distinct(const Snapshot *old, const Snapshot *new, C
                                      bool *distinct, EbbError *error) {
     const size_t workers = parallel_workers(old->delivery->options, SIZE_MAX);
     const size_t count = old->record_count + (size_t)snapshot_pending(new);
-    const size_t size = count < UINT32_MAX / 2 ? count * 2 + 1 : UINT32_MAX;
+    const size_t size = count < UINT32_MAX / 2 ? count + count / 2 + 1 : UINT32_MAX;
     Pool pool = POOL_INIT;
     Census census = {.key = key,
                      .workers = pool_alloc(&pool, workers * sizeof(Worker)),

@@ -111,8 +111,9 @@ EbbStatus format_open(const Opening *opening, const char *path, InputFile *input
         TRY(recode_input(arena, opening->source->encoding, opening->spool, input, error));
     }
     *layout = (Layout){.kind = format->kind,
-                       .splitter = {delivery->find, opening->delimiter, false},
-                       .lenient = opening->source->lenient};
+                       .splitter = {.find = delivery->find,
+                                    .delimiter = opening->delimiter,
+                                    .lenient = opening->source->lenient}};
     if (input->size == 0) {
         return EBB_OK;
     }

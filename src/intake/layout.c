@@ -177,10 +177,12 @@ static void choose_reading(const Head *head, Splitter splitter, Reading *best) {
         read_with(head, splitter, best);
         return;
     }
-    read_with(head, (Splitter){splitter.find, ',', false}, best);
+    splitter.delimiter = ',';
+    read_with(head, splitter, best);
     for (const char *delimiter = "\t;|"; *delimiter; delimiter++) {
         Reading other;
-        read_with(head, (Splitter){splitter.find, *delimiter, false}, &other);
+        splitter.delimiter = *delimiter;
+        read_with(head, splitter, &other);
         if (is_better(&other, best)) {
             *best = other;
         }
@@ -189,7 +191,8 @@ static void choose_reading(const Head *head, Splitter splitter, Reading *best) {
 
 /* Whether a space follows each separator of the header and the rows, as in "1, Ann, Oslo". */
 static bool is_spaced(const Head *head, const Reading *reading) {
-    const Splitter spaced = {reading->splitter.find, reading->splitter.delimiter, true};
+    Splitter spaced = reading->splitter;
+    spaced.spaced = true;
     for (size_t i = reading->header; i < reading->count; i++) {
         const Line *line = &reading->lines[i];
         const Split split = split_record(spaced, (char *)head->buffer.bytes + line->start,
@@ -234,11 +237,11 @@ static EbbStatus take_header(Arena *arena, const InputFile *input, const Head *h
     char *bytes = head->buffer.bytes;
     const size_t next = header->next < head->length ? header->next : head->length;
     const size_t valid = split_valid_text(bytes, next);
-    if (valid < next && !layout->lenient) {
+    if (valid < next && !layout->splitter.lenient) {
         return layout_fail_text(input, 1, bytes, valid, error);
     }
     const int64_t line = 1 + split_count_lines(bytes, header->start);
-    if (header->split.fault && !layout->lenient) {
+    if (header->split.fault && !layout->splitter.lenient) {
         return layout_fail_quote(input, line, bytes + header->start, header->split, error);
     }
     if (header->split.count > MAX_COLUMNS) {

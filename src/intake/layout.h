@@ -16,14 +16,14 @@ typedef enum LayoutKind {
 typedef struct Layout {
     LayoutKind kind;
     Splitter splitter;
-    bool lenient;     /* a fault in the header fails nothing */
     bool has_content; /* a header or, in JSON Lines, a line */
     Names names;      /* one for each field; "" if it has none */
     int64_t header_line;
     int64_t body, body_line; /* the offset and the line after the header */
 } Layout;
 
-/* Completes a layout of which the first three members are set. A delimiter of 0 is detected. */
+/* Completes a layout of which the first two members are set. A delimiter of 0 is detected. With a
+ * lenient splitter, a fault in the header fails nothing. */
 EBB_CHECKED EbbStatus layout_read(Arena *arena, const InputFile *input, Layout *layout,
                                   EbbError *error);
 

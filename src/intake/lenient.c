@@ -10,7 +10,7 @@
 static bool ends_after(const Reader *reader, const Record *record, Split split, Field field) {
     const char *end = (const char *)reader->text.bytes + record->position + split.length;
     const char *rest = field.bytes + field.length;
-    rest += *rest == '"';
+    rest += strspn(rest, "\"");
     return split_is_blank(rest, (size_t)(end - rest), reader->part->layout.splitter.delimiter);
 }
 

@@ -97,7 +97,7 @@ EbbStatus sheet_finish(Sheet *sheet, EbbStatus status, Arena *arena, MaskFinder 
         TRY(input_replace(arena, input, sheet->spool, sheet->spool->size - sheet->written,
                           sheet->error));
     }
-    *layout = (Layout){.kind = LAYOUT_SHEET, .splitter = {find, ',', false}};
+    *layout = (Layout){.kind = LAYOUT_SHEET, .splitter = {.find = find, .delimiter = ','}};
     if (sheet->names.count) {
         layout->has_content = true;
         layout->names = sheet->names;

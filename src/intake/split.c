@@ -66,7 +66,11 @@ Split split_record(Splitter splitter, char *bytes, size_t limit, Field *fields, 
             field.bytes = bytes + start + 1;
             field.length = (uint32_t)(close - start - 1);
             split.escaped |= field.escaped;
-            if (!split.fault && (close == limit || !only_spaces(bytes, close + 1, end))) {
+            if (splitter.lenient && close == start + 1 && end > close + 3 &&
+                memcmp(bytes + end - 2, "\"\"", 2) == 0) {
+                field.bytes++;
+                field.length = (uint32_t)(end - close - 3);
+            } else if (!split.fault && (close == limit || !only_spaces(bytes, close + 1, end))) {
                 split.fault = close == limit ? SPLIT_OPEN_QUOTE : SPLIT_AFTER_QUOTE;
                 split.fault_field = split.count;
                 split.fault_at = start;

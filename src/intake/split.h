@@ -11,7 +11,8 @@ enum { MAX_RECORD_BYTES = 64 << 20, MAX_COLUMNS = 4096 };
 typedef struct Splitter {
     MaskFinder find;
     char delimiter;
-    bool spaced; /* a space after a delimiter belongs to it */
+    bool spaced;  /* a space after a delimiter belongs to it */
+    bool lenient; /* ""Bo"" is Bo, as some exporters write it */
 } Splitter;
 
 typedef struct Field {
