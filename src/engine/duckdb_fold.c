@@ -9,10 +9,8 @@
 
 static const char FUNCTION[] = "_ebb_fold";
 
-/* A stream that holds less makes the threads wait for each other. The cache would keep in memory
- * all that is read from a file. */
-static const char SETTINGS[] =
-    "SET streaming_buffer_size = '6MB'; SET enable_external_file_cache = false";
+/* Threads wait for each other unless the stream can hold a row group's chunks for each of them. */
+enum { SAMPLE_ROWS = 64, HELD_BYTES = 64 << 20, MOST_HELD_CHUNKS = 192 };
 
 typedef struct Folding {
     Fold fold;
@@ -119,13 +117,31 @@ static const char *argument(Arena *arena, size_t position, Type type) {
     return type.kind == TYPE_INTEGER ? arena_format(arena, "CAST(%s AS BIGINT)", value) : value;
 }
 
+/* DuckDB counts 16 bytes for a string, however long, so a sample has to tell how many fit. */
+static EbbStatus size_stream(Engine *engine, Arena *arena, const char *call, const char *query,
+                             EbbError *error) {
+    Rows sample;
+    TRY(engine_fetch(engine, arena,
+                     arena_format(arena, "SELECT avg(strlen(%s)) FROM (FROM (%s) LIMIT %d)", call,
+                                  query, SAMPLE_ROWS),
+                     &sample, error));
+    const size_t rows = duckdb_vector_size();
+    const size_t fitting = HELD_BYTES / (rows * ((size_t)rows_number(sample, 0, 0) + 1)) + 1;
+    const size_t chunks = fitting < MOST_HELD_CHUNKS ? fitting : MOST_HELD_CHUNKS;
+    return engine_execute(engine,
+                          arena_format(arena, "SET streaming_buffer_size = '%zuB'",
+                                       chunks * rows * sizeof(duckdb_string_t)),
+                          NULL, error);
+}
+
 EbbStatus fold_open(Engine *engine, Arena *arena, const char *query, Fold fold, Columns *columns,
                     Stream **stream, EbbError *error) {
     Folding *folding = ARENA_NEW(&engine->arena, Folding);
     if (!folding) {
         return FAIL_MEMORY(error);
     }
-    TRY(engine_execute(engine, SETTINGS, NULL, error));
+    /* The cache would keep in memory all that is read from a file. */
+    TRY(engine_execute(engine, "SET enable_external_file_cache = false", NULL, error));
     TRY(engine_describe(engine, arena, query, columns, error));
     *folding = (Folding){fold, *columns};
     TRY(register_fold(engine, folding, error));
@@ -133,8 +149,8 @@ EbbStatus fold_open(Engine *engine, Arena *arena, const char *query, Fold fold, 
     for (size_t i = 0; i < columns->count; i++) {
         LIST_ADD(arena, &arguments, argument(arena, i, columns->items[i].type));
     }
-    const char *folded = arena_format(arena, "SELECT %s(%s) FROM (%s)", FUNCTION,
-                                      names_join(arena, arguments, ", "), query);
-    TRY(arena_check(arena, error));
-    return stream_open(engine, arena, folded, stream, error);
+    const char *call = arena_format(arena, "%s(%s)", FUNCTION, names_join(arena, arguments, ", "));
+    TRY(size_stream(engine, arena, call, query, error));
+    return stream_open(engine, arena, arena_format(arena, "SELECT %s FROM (%s)", call, query),
+                       stream, error);
 }

@@ -55,17 +55,25 @@ void sheet_number(Sheet *sheet, const char *bytes, size_t length) {
     sheet_cell(sheet, plain_length ? plain : bytes, plain_length ? plain_length : length);
 }
 
-static EbbStatus flush(Sheet *sheet) {
+static EbbStatus write_out(Sheet *sheet, const char *bytes, size_t length) {
     if (sheet->status == EBB_OK) {
-        sheet->status =
-            spool_write(sheet->spool, sheet->path, sheet->buffer.bytes, sheet->used, sheet->error);
+        sheet->status = spool_write(sheet->spool, sheet->path, bytes, length, sheet->error);
     }
-    sheet->written += (int64_t)sheet->used;
-    sheet->used = 0;
+    sheet->written += (int64_t)length;
     return sheet->status;
 }
 
+static EbbStatus flush(Sheet *sheet) {
+    const size_t used = sheet->used;
+    sheet->used = 0;
+    return write_out(sheet, sheet->buffer.bytes, used);
+}
+
 EbbStatus sheet_add_csv(Sheet *sheet, const char *bytes, size_t length) {
+    if (length >= INPUT_BLOCK) {
+        TRY(flush(sheet));
+        return write_out(sheet, bytes, length);
+    }
     char *out = length ? make_room(sheet, length) : NULL;
     if (out) {
         memcpy(out, bytes, length);

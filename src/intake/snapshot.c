@@ -71,8 +71,9 @@ static EbbStatus read_options(Snapshot *snapshot, EbbError *error) {
 static uint64_t seed_of(const Snapshot *snapshot, const Part *part, const char *system,
                         const char *salt) {
     const Layout *layout = &part->layout;
-    const char dialect[] = {(char)layout->kind, layout->splitter.delimiter, snapshot->decimal,
-                            (char)snapshot->order, (char)part->incidental};
+    const char dialect[] = {(char)layout->kind,     layout->splitter.delimiter,
+                            snapshot->decimal,      (char)snapshot->order,
+                            (char)part->incidental, (char)layout->splitter.spaced};
     const char *const texts[] = {READER_VERSION, salt ? salt : "", system ? system : ""};
     uint64_t seed = hash_print(dialect, sizeof dialect, 0).low;
     for (size_t i = 0; i < COUNT_OF(texts); i++) {
