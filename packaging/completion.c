@@ -1,5 +1,6 @@
 /* Completions for bash, zsh and fish. What may follow a command or a flag is read from the way its
- * help spells it: a word in lower case stands for itself, and FILE, DIR and the like for a path. */
+ * help spells it: a word in lower case stands for itself, and FILE, DIR and the like for a path.
+ * Each shell chooses by the words typed so far, since a command's name may have two. */
 #include "manual.h"
 
 #include <string.h>
@@ -38,51 +39,59 @@ static void write_quoted(const char *text, const char *special, FILE *out) {
     }
 }
 
-static void write_bash_offer(Offer offer, FILE *out) {
-    fprintf(out, "words='%s' paths=%s", offer.words, offer.paths ? "yes" : "");
+static int first_word_length(const Command *command) {
+    return (int)strcspn(command->name, " ");
+}
+
+/* NULL for a name of one word. */
+static const char *second_word(const Command *command) {
+    const char *space = strchr(command->name, ' ');
+    return space ? space + 1 : NULL;
+}
+
+static void write_bash_command(const Command *command, FILE *out) {
+    fprintf(out, "    '%s '*) paths=%s flags='", command->name,
+            offer_for(command->usage).paths ? "yes" : "''");
+    for (const Flag *flag = FLAGS; flag->name; flag++) {
+        if (command_takes(command, flag)) {
+            fprintf(out, "--%s ", flag_word(flag));
+        }
+    }
+    fputs("'\n        case $before in\n", out);
+    for (const Flag *flag = FLAGS; flag->name; flag++) {
+        if (command_takes(command, flag) && flag->value) {
+            const Offer offer = offer_for(flag->value);
+            fprintf(out, "        --%s) words='%s' paths=%s ;;\n", flag_word(flag), offer.words,
+                    offer.paths ? "yes" : "''");
+        }
+    }
+    fputs("        esac ;;\n", out);
 }
 
 void completion_write_bash(FILE *out) {
     fputs("# Completion of ebb for bash.\n"
           "_ebb() {\n"
           "    local typed=${COMP_WORDS[COMP_CWORD]} before=${COMP_WORDS[COMP_CWORD-1]}\n"
-          "    local words='' paths='' flags=''\n"
+          "    local line=${COMP_WORDS[*]:1:COMP_CWORD-1} words='' paths='' flags='' name\n"
           "    if [[ $typed == = ]]; then typed=''; fi\n"
           "    if [[ $before == = ]]; then before=${COMP_WORDS[COMP_CWORD-2]}; fi\n"
-          "    case ${COMP_WORDS[*]:1:COMP_CWORD-1} in\n"
-          "    '' | help) flags=--version words='",
+          "    line=${line:+$line }\n"
+          "    for name in",
           out);
     for (const Command *command = COMMANDS; command->name; command++) {
-        fprintf(out, "%s ", command->name);
+        fprintf(out, " '%s'", command->name);
     }
-    fputs("help' ;;\n", out);
-    for (const Command *command = COMMANDS; command->name; command++) {
-        fprintf(out, "    '%s' | '%s '*) ", command->name, command->name);
-        write_bash_offer(offer_for(command->usage), out);
-        fputs(" flags='", out);
-        for (const Flag *flag = FLAGS; flag->name; flag++) {
-            if (command_takes(command, flag)) {
-                fprintf(out, "--%s ", flag->name);
-            }
-        }
-        fputs("' ;;\n", out);
-    }
-    fputs("    esac\n"
-          "    if [[ $typed == -* ]]; then\n"
-          "        words=\"$flags --help\" paths=''\n"
-          "    elif ((COMP_CWORD > 2)); then\n"
-          "        words=''\n"
-          "    fi\n"
-          "    case $before in\n",
+    fputs("; do\n"
+          "        if [[ $name == \"$line\"* ]]; then name=${name#\"$line\"} words+=\" ${name% "
+          "*}\"; fi\n"
+          "    done\n"
+          "    case $line in\n",
           out);
-    for (const Flag *flag = FLAGS; flag->name; flag++) {
-        if (flag->value) {
-            fprintf(out, "    --%s) ", flag->name);
-            write_bash_offer(offer_for(flag->value), out);
-            fputs(" ;;\n", out);
-        }
+    for (const Command *command = COMMANDS; command->name; command++) {
+        write_bash_command(command, out);
     }
     fputs("    esac\n"
+          "    if [[ $typed == -* ]]; then words=\"$flags --help\" paths=''; fi\n"
           "    mapfile -t COMPREPLY < <(compgen -W \"$words\" -- \"$typed\")\n"
           "    if [[ $paths ]]; then compopt -o default 2>/dev/null; fi\n"
           "    return 0\n"
@@ -92,7 +101,7 @@ void completion_write_bash(FILE *out) {
 }
 
 static void write_zsh_action(Offer offer, FILE *out) {
-    if (offer.words[0]) {
+    if (offer.words[0] && !offer.paths) {
         fprintf(out, "(%s)'", offer.words);
     } else {
         fputs(offer.paths ? "_files'" : " '", out);
@@ -100,12 +109,15 @@ static void write_zsh_action(Offer offer, FILE *out) {
 }
 
 static void write_zsh_command(const Command *command, FILE *out) {
-    fprintf(out, "%s)\n    _arguments -S '--help[Show the help.]'", command->name);
+    const int words = second_word(command) ? 2 : 1;
+    fprintf(out, "'%s '*)\n    shift %d words\n    ((CURRENT -= %d))\n", command->name, words,
+            words);
+    fputs("    _arguments -S '--help[Show the help.]'", out);
     for (const Flag *flag = FLAGS; flag->name; flag++) {
         if (!command_takes(command, flag)) {
             continue;
         }
-        fprintf(out, " \\\n        '*--%s%s[", flag->name, flag->value ? "=" : "");
+        fprintf(out, " \\\n        '*--%s%s[", flag_word(flag), flag->value ? "=" : "");
         write_quoted(flag->help, "[]\\", out);
         fputs(flag->value ? "]:" : "]'", out);
         if (flag->value) {
@@ -114,40 +126,33 @@ static void write_zsh_command(const Command *command, FILE *out) {
             write_zsh_action(offer_for(flag->value), out);
         }
     }
-    const Offer offer = offer_for(command->usage);
-    fputs(" \\\n        '1:argument:", out);
-    write_zsh_action(offer, out);
-    fputs(" '*:argument:", out);
-    write_zsh_action((Offer){.paths = offer.paths}, out);
+    fputs(" \\\n        '*:argument:", out);
+    write_zsh_action((Offer){.paths = offer_for(command->usage).paths}, out);
     fputs(" ;;\n", out);
 }
 
 void completion_write_zsh(FILE *out) {
     fputs("#compdef ebb\n"
-          "if ((CURRENT == 2)); then\n"
-          "    local -a ebb_commands=(\n",
+          "local -a all=(\n",
           out);
     for (const Command *command = COMMANDS; command->name; command++) {
-        fprintf(out, "        '%s:", command->name);
+        fprintf(out, "    '%s:", command->name);
         write_quoted(command->purpose, "\\", out);
         fputs("'\n", out);
     }
-    fputs("    )\n"
-          "    _describe command ebb_commands\n"
-          "    return\n"
-          "fi\n"
-          "shift words\n"
-          "((CURRENT--))\n"
-          "case $words[1] in\n",
+    fputs(")\n"
+          "local line=\"${words[2,CURRENT-1]} \"\n"
+          "case $line in\n",
           out);
     for (const Command *command = COMMANDS; command->name; command++) {
         write_zsh_command(command, out);
     }
-    fputs("esac\n", out);
-}
-
-static void write_fish_line(const Command *command, FILE *out) {
-    fprintf(out, "complete -c ebb -n '__fish_seen_subcommand_from %s'", command->name);
+    fputs("*)\n"
+          "    line=${line# }\n"
+          "    local -aU next=(${${${(M)all:#$line*}#$line}/(#b)(#s)([a-z]##) *:*/$match[1]})\n"
+          "    _describe command next ;;\n"
+          "esac\n",
+          out);
 }
 
 static void write_fish_description(const char *description, FILE *out) {
@@ -156,18 +161,32 @@ static void write_fish_description(const char *description, FILE *out) {
     fputs("'\n", out);
 }
 
-static void write_fish_command(const Command *command, FILE *out) {
-    fprintf(out, "\ncomplete -c ebb -n __fish_use_subcommand -a %s", command->name);
+static void write_fish_name(const Command *command, FILE *out) {
+    const int length = first_word_length(command);
+    fprintf(out, "\ncomplete -c ebb -n '__ebb_typed \"\"' -a %.*s", length, command->name);
+    if (second_word(command)) {
+        fprintf(out, "\ncomplete -c ebb -n '__ebb_typed \"%.*s \"' -a %s", length, command->name,
+                second_word(command));
+    }
     write_fish_description(command->purpose, out);
-    const Offer arguments = offer_for(command->usage);
-    write_fish_line(command, out);
-    fprintf(out, "%s -a '%s'\n", arguments.paths ? " -F" : "", arguments.words);
+}
+
+static void write_fish_opening(const Command *command, FILE *out) {
+    fprintf(out, "complete -c ebb -n '__ebb_typed \"%s *\"'", command->name);
+}
+
+static void write_fish_command(const Command *command, FILE *out) {
+    write_fish_name(command, out);
+    if (offer_for(command->usage).paths) {
+        write_fish_opening(command, out);
+        fputs(" -F\n", out);
+    }
     for (const Flag *flag = FLAGS; flag->name; flag++) {
         if (!command_takes(command, flag)) {
             continue;
         }
-        write_fish_line(command, out);
-        fprintf(out, " -l %s", flag->name);
+        write_fish_opening(command, out);
+        fprintf(out, " -l %s", flag_word(flag));
         if (flag->value) {
             const Offer value = offer_for(flag->value);
             fprintf(out, " %s -a '%s'", value.paths ? "-rF" : "-x", value.words);
@@ -178,6 +197,10 @@ static void write_fish_command(const Command *command, FILE *out) {
 
 void completion_write_fish(FILE *out) {
     fputs("# Completion of ebb for fish.\n"
+          "function __ebb_typed --argument-names pattern\n"
+          "    set -l typed (string join '' -- (commandline -opc)[2..-1]' ')\n"
+          "    string match -q -- $pattern \"$typed\"\n"
+          "end\n"
           "complete -c ebb -f\n"
           "complete -c ebb -l help -d 'Show the help.'\n",
           out);

@@ -45,7 +45,7 @@ static void write_text(const char *text, FILE *out) {
 
 static void write_flag_name(const Flag *flag, FILE *out) {
     fputs("\\fB\\-\\-", out);
-    write_text(flag->name, out);
+    write_text(flag_word(flag), out);
     fputs("\\fR", out);
 }
 
@@ -79,6 +79,9 @@ static void write_flag(const Flag *flag, FILE *out) {
         fputs("\\fR", out);
     }
     fputs("\n", out);
+    if (flag_word(flag) != flag->name) {
+        fprintf(out, "For %.*s: ", (int)(flag_word(flag) - flag->name) - 1, flag->name);
+    }
     write_text(flag->help, out);
     fputs("\n", out);
 }

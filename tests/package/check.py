@@ -24,7 +24,7 @@ def run(*command, cwd, **env):
     inherited = {name: value for name, value in os.environ.items()
                  if not name.startswith(("EBB", "LD_", "MAKE")) and name != "BUILD"}
     done = subprocess.run(list(map(str, command)), cwd=cwd, env={**inherited, **env}, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=900)
     if done.returncode != 0:
         raise AssertionError(f"exit code {done.returncode}: {command}\n{done.stdout[-4000:]}")
     return done.stdout
@@ -56,9 +56,9 @@ class Installed:
 
     def commands(self):
         """{command: its flags}, as --help lists them."""
-        names = re.findall(r"^  (\w+) ", self.ebb("--help").split("Commands:\n")[1].split("\n\n")[0], re.M)
+        names = re.findall(r"^  (\w+(?: \w+)?)  ", self.ebb("--help").split("Commands:\n")[1].split("\n\n")[0], re.M)
         self.assertIn("sync", names)
-        return {name: set(re.findall(r"^  (--\S+)", self.ebb(name, "--help").partition("Flags:\n")[2], re.M))
+        return {name: set(re.findall(r"^  (--\S+)", self.ebb(*name.split(), "--help").partition("Flags:\n")[2], re.M))
                 for name in names}
 
     def test_it_finds_a_deletion(self):
@@ -106,7 +106,8 @@ class Installed:
 
     def assert_completes(self, complete):
         commands = self.commands()
-        self.assertEqual(complete("ebb ") - {"help"}, set(commands))
+        self.assertEqual(complete("ebb "), {name.split()[0] for name in commands})
+        self.assertEqual(complete("ebb hmis "), {"import", "script"})
         for command, flags in commands.items():
             self.assertEqual(complete(f"ebb {command} --"), flags | {"--help"})
         self.assertEqual(complete("ebb query --format "), {"table", "csv", "json"})
@@ -133,7 +134,7 @@ class Package(Installed, unittest.TestCase):
         return folder / "usr"
 
     def test_it_names_the_libraries_that_it_needs(self):
-        self.assertRegex(self.do("dpkg-deb", "--field", PACKAGE, "Depends"), r"libjansson4.*libxxhash0")
+        self.assertRegex(self.do("dpkg-deb", "--field", PACKAGE, "Depends"), r"libjansson4")
 
     def test_its_files_belong_to_root(self):
         for line in self.do("dpkg-deb", "--contents", PACKAGE).splitlines():

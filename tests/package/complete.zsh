@@ -3,18 +3,21 @@
 zmodload zsh/zpty
 cat > setup.zsh <<SETUP
 fpath=(${(q)1} \$fpath)
-autoload compinit && compinit -u -d dump
+autoload compinit && compinit -u -d ./dump
 compadd() {
     if [[ \${@[1,(i)(-|--)]} == *-(O|A|D)\ * ]]; then builtin compadd "\$@"; return; fi
     local -a offered
     builtin compadd -O offered "\$@"
     print -l -- \$offered >> offered
 }
-comppostfuncs=(exit)
+unsetopt auto_list
+PS1='ready>'
+bindkey -e
 SETUP
 : > offered
 zpty shell zsh -f -i
 zpty -w shell 'source ./setup.zsh'
-zpty -w -n shell "$2"$'\t'
-while zpty -r shell line; do :; done
+zpty -r shell screen '*ready>*'
+zpty -w shell "$2"$'\t\C-uexit'
+zpty -r shell > screen
 cat offered
