@@ -30,8 +30,8 @@ find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash jansson libisal libzstd libarchive nettle
   libxml-2.0 libxslt libexslt)
-# Only its header: libpq itself is loaded when a command connects.
-pkg_check_modules(LIBPQ REQUIRED libpq)
+# Only their headers: the libraries themselves are loaded when a command connects.
+pkg_check_modules(CLIENTS REQUIRED libpq libcurl>=7.80)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c)
 list(FILTER library_sources EXCLUDE REGEX "/src/cli/[^/]*$")
@@ -45,7 +45,7 @@ add_custom_target(sql_headers DEPENDS ${sql_headers} "${hmis_rules}")
 add_library(ebb_core OBJECT ${library_sources})
 add_dependencies(ebb_core sql_headers)
 target_include_directories(ebb_core PUBLIC include src "${PROJECT_BINARY_DIR}/generated")
-target_include_directories(ebb_core SYSTEM PRIVATE ${LIBPQ_INCLUDE_DIRS})
+target_include_directories(ebb_core SYSTEM PRIVATE ${CLIENTS_INCLUDE_DIRS})
 target_link_libraries(ebb_core PUBLIC ${CMAKE_DL_LIBS})
 target_compile_definitions(ebb_core PRIVATE EBB_VERSION="${PROJECT_VERSION}")
 target_link_libraries(ebb_core PUBLIC DuckDB::DuckDB PkgConfig::LIBS Threads::Threads m)

@@ -9,10 +9,12 @@
 #include <stdarg.h>
 
 typedef struct ArenaBlock ArenaBlock;
+typedef struct Dialect Dialect;
 
 /* Starts as {0}. */
 typedef struct Arena {
     ArenaBlock *blocks;
+    const Dialect *dialect; /* of the SQL that is built here: see engine/dialect.h */
     bool failed;
 } Arena;
 

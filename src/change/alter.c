@@ -31,7 +31,7 @@ static Sql column_scope(const Load *load, const char *name, Type type) {
     Sql sql = load->sql;
     sql_bind(&sql, "column", sql_name(sql.arena, name));
     sql_bind(&sql, "type", dialect_type(sql.arena, type));
-    sql_bind(&sql, "digest_type", dialect_digest_type());
+    sql_bind(&sql, "digest_type", dialect_digest_type(sql.arena));
     return sql;
 }
 

@@ -72,8 +72,8 @@ static EbbStatus wanted_columns(const Load *load, Columns *columns) {
 static Sql creation_scope(const Load *load, Columns columns) {
     Sql sql = load->sql;
     sql_bind(&sql, "definitions", shape_definitions(sql.arena, columns));
-    sql_bind(&sql, "print_type", dialect_print_type());
-    sql_bind(&sql, "digest_type", dialect_digest_type());
+    sql_bind(&sql, "print_type", dialect_print_type(sql.arena));
+    sql_bind(&sql, "digest_type", dialect_digest_type(sql.arena));
     return sql;
 }
 

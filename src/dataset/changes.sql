@@ -10,7 +10,7 @@ WITH paired AS (
            COALESCE({flag|f.@||FALSE}, FALSE) AS _ebb_given_dead,
            f._ebb_here AND ({flag|s.@ IS NULL||FALSE} OR NOT {values~f,s}) AS _ebb_differs
     FROM (SELECT *, TRUE AS _ebb_here FROM {fresh} q) f
-    FULL JOIN (SELECT *, TRUE AS _ebb_here FROM {stored} q) s ON {key~f,s}),
+    FULL JOIN (SELECT *, TRUE AS _ebb_here FROM {stored} q) s ON {key^f,s}),
 judged AS (
     SELECT *, (_ebb_given AND _ebb_list IS NULL) OR ({soft} AND (_ebb_given OR NOT {purge}))
                   AS _ebb_stays,
@@ -61,7 +61,7 @@ _ebb_reason = 'listed' AND _ebb_was AND NOT _ebb_was_dead AND _ebb_list IN ({wei
 DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM {changes} WHERE _ebb_was)
 
 -- name: SQL_REMOVE_WITH_NULLS
-DELETE FROM {table} AS t WHERE EXISTS (SELECT 1 FROM {changes} c WHERE {key~c,t})
+DELETE FROM {table} AS t WHERE EXISTS (SELECT 1 FROM {changes} c WHERE {key^c,t})
 
 -- name: SQL_ADD
 INSERT INTO {table} ({columns}, _ebb_first) SELECT {columns}, _ebb_first FROM {changes}

@@ -52,7 +52,7 @@ static const char *unstored(const Upkeep *upkeep, const char *rows) {
 
 static Sql with_same_key(const Upkeep *upkeep) {
     Sql sql = upkeep->sql;
-    sql_bind_template(&sql, "same_key", upkeep->shape->face.null_key ? "{key~q,t}" : "{key=q,t}");
+    sql_bind_template(&sql, "same_key", upkeep->shape->face.null_key ? "{key^q,t}" : "{key=q,t}");
     return sql;
 }
 

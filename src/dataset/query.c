@@ -67,7 +67,7 @@ static const char *member_relation(Sql sql, const Member *member, Version versio
     sql_bind(&sql, "before", changed_rows(sql, delta->before, upserts, member->deletes));
     sql_bind(&sql, "after", changed_rows(sql, delta->after, upserts, member->deletes));
     sql_bind_names(&sql, "key", face->key);
-    sql_bind_template(&sql, "same_row", face->null_key ? "{key~a,t}" : "{key=a,t}");
+    sql_bind_template(&sql, "same_row", face->null_key ? "{key^a,t}" : "{key=a,t}");
     switch (version) {
     case VERSION_OLD:
         return sql_fill(&sql, face->key.count ? SQL_OLD : SQL_OLD_KEYLESS);
@@ -95,8 +95,9 @@ static const char *member_value(Arena *arena, const Feed *feed, const Member *me
 }
 
 static const char *same_key(Arena *arena, const char *sql, const char *part, bool nullable) {
-    return arena_format(arena, "%s %s k.%s", sql, nullable ? "IS NOT DISTINCT FROM" : "=",
-                        sql_name(arena, part));
+    const char *theirs = arena_format(arena, "k.%s", sql_name(arena, part));
+    return nullable ? dialect_same(arena, sql, theirs)
+                    : arena_format(arena, "%s = %s", sql, theirs);
 }
 
 static const char *member_limit(const Shape *shape, const Member *member, const char *keys) {

@@ -23,4 +23,4 @@ SELECT {values} FROM {rows} m {limit} WHERE {live}
 (SELECT *, TRUE AS _ebb_here FROM (VALUES {rows}) AS m ({columns}))
 
 -- name: SQL_LIMITED
-SELECT q.* FROM ({query}) q JOIN {keys} k ON {key~q,k}
+SELECT q.* FROM ({query}) q JOIN {keys} k ON {key^q,k}

@@ -6,7 +6,7 @@ SELECT {new_key#q} AS key FROM ({query}) q
 -- name: SQL_RETAINED
 SELECT count(*) FROM {table} t
 WHERE ({sought})
-  AND NOT EXISTS (SELECT 1 FROM ({given}) g WHERE g.key IS NOT DISTINCT FROM {old_key#t})
+  AND NOT EXISTS (SELECT 1 FROM ({given}) g WHERE coalesce('=' || g.key, '') = coalesce('=' || {old_key#t}, ''))
 
 -- name: SQL_ADD_COLUMN
 ALTER TABLE {table} ADD COLUMN {column} {type}

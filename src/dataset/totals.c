@@ -82,6 +82,9 @@ EbbStatus totals_adjust(const Upkeep *upkeep, const Feed *cause, Comparison *com
     const Shape *shape = upkeep->shape;
     Sql sql = upkeep->sql;
     bind_rules(&sql, shape);
+    sql_bind_template(&sql, "same_group",
+                      arena_format(sql.arena, "{key|%s| AND }",
+                                   dialect_same(sql.arena, "t.@", "COALESCE(a.@, r.@)")));
     sql_bind(&sql, "added",
              query_rows(&sql, shape, (Reading){VERSION_NOW, cause, VERSION_AFTER, NULL}));
     sql_bind(&sql, "removed",

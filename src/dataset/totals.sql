@@ -27,8 +27,8 @@ t.{c} {beats} r.{c}
 -- name: SQL_TOTALS
 SELECT {values}, COALESCE(({alive}) AND {certain}, FALSE) AS _ebb_certain
 FROM (SELECT *, TRUE AS _ebb_here FROM ({added}) q) a
-FULL JOIN (SELECT *, TRUE AS _ebb_here FROM ({removed}) q) r ON {key~a,r}
-LEFT JOIN {table} t ON {key|t.@ IS NOT DISTINCT FROM COALESCE(a.@, r.@)| AND }
+FULL JOIN (SELECT *, TRUE AS _ebb_here FROM ({removed}) q) r ON {key^a,r}
+LEFT JOIN {table} t ON {same_group}
 
 -- name: SQL_DOUBTFUL
 SELECT {key} FROM {totals} WHERE NOT _ebb_certain
@@ -37,4 +37,4 @@ SELECT {key} FROM {totals} WHERE NOT _ebb_certain
 (SELECT {columns} FROM {totals} WHERE _ebb_certain {recomputed})
 
 -- name: SQL_STORED
-(SELECT t.* FROM {table} t JOIN {totals} q ON {key~q,t})
+(SELECT t.* FROM {table} t JOIN {totals} q ON {key^q,t})

@@ -9,6 +9,7 @@
 #include "dataset/upkeep.h"
 
 #include "dataset/touched.sql.h"
+#include "engine/dialect.h"
 
 typedef struct Search {
     const Upkeep *upkeep;
@@ -124,8 +125,8 @@ static const char *holds_key_of(const Shape *shape, const Feed *feed) {
             const Output *output = shape_output(shape, *ours);
             if (output->exact && output->feed == feed && name_equal(output->origin, *theirs)) {
                 LIST_ADD(arena, &tests,
-                         arena_format(arena, "%s IS NOT DISTINCT FROM t.%s",
-                                      query_key_part(shape, *ours), sql_name(arena, *ours)));
+                         dialect_same(arena, query_key_part(shape, *ours),
+                                      arena_format(arena, "t.%s", sql_name(arena, *ours))));
                 break;
             }
         }

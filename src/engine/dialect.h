@@ -1,16 +1,27 @@
-/* The few pieces of SQL that engines spell differently. Arguments named `sql` are SQL already. */
+/* The few pieces of SQL that engines spell differently. Arguments named `sql` are SQL already.
+ *
+ * SQL is built in an arena, and is in the dialect chosen for that: DuckDB's, unless another is. */
 #pragma once
 
 #include "base/column.h"
+#include "base/options.h"
+
+/* Makes SQL that is built in `arena` suit the warehouse `options->db`. */
+void dialect_choose(Arena *arena, const EbbOptions *options);
+/* For refusing what Trino cannot do. */
+bool dialect_is_trino(const Arena *arena);
 
 const char *dialect_type(Arena *arena, Type type);
 
-/* The column that identifies a stored row until the transaction ends. */
+/* The column that identifies a stored row until the transaction ends. Trino has none. */
 const char *dialect_row_handle(void);
 
 /* The type of a record's fingerprint, and of the digest of its values, in a column definition. */
-const char *dialect_print_type(void);
-const char *dialect_digest_type(void);
+const char *dialect_print_type(const Arena *arena);
+const char *dialect_digest_type(const Arena *arena);
+
+/* IS NOT DISTINCT FROM, in a form that the engine can join on. */
+const char *dialect_same(Arena *arena, const char *a_sql, const char *b_sql);
 
 /* A value as text that is the same for equal values: 2.50 and 2.5 both give 2.5. */
 const char *dialect_text(Arena *arena, const char *sql, Type type);

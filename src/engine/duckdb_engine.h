@@ -1,31 +1,28 @@
 /* What the files of the DuckDB engine share. Nothing outside this folder includes it. */
 #pragma once
 
-#include "engine/engine.h"
-
-#include <duckdb.h>
+#include "engine/driver.h"
 
 #define FEED_TEST_PREFIX "_ebb_test_"
 
-typedef struct Work Work;
-
-struct Engine {
-    const EbbOptions *options;
-    Arena arena; /* lives as long as the engine */
-    duckdb_database database;
-    duckdb_connection connection;
-    const char *path;     /* absolute; NULL for a scratch engine */
-    const char *activity; /* for the progress display */
-    int64_t serial;       /* makes the names of functions unique */
-    LIST(Work *) works;   /* the work tables */
-    size_t room;          /* for more cells in those that are held in memory */
-    size_t widest;        /* the most columns that a relation has had */
-    double last_report;   /* when progress was last reported */
-    Engine *next;         /* among the process's open engines */
-    bool writing, tracing;
-    bool streaming; /* the next result is fetched a chunk at a time */
-    bool created;   /* the file is new, and nothing has been committed to it */
-};
+/* The driver's functions. */
+EBB_CHECKED EbbStatus engine_duckdb_begin(Engine *engine, EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_commit(Engine *engine, EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_rollback(Engine *engine, EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_execute(Engine *engine, const char *sql, int64_t *affected,
+                                            EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_fetch(Engine *engine, Arena *arena, const char *sql, Rows *rows,
+                                          EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_describe(Engine *engine, Arena *arena, const char *query,
+                                             Columns *columns, EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_keep(Engine *engine, Arena *arena, const char *label,
+                                         const char *query, const char **name, int64_t *count,
+                                         EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_confine(Engine *engine, EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_stream(Engine *engine, Arena *arena, const char *query,
+                                           Stream **stream, EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_feed(Engine *engine, const FeedRelation *relation,
+                                         const char **sql, EbbError *error);
 
 /* Runs one statement, reporting progress. On success the caller destroys `result`. */
 EBB_CHECKED EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *result,

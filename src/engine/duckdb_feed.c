@@ -242,8 +242,8 @@ static const char *unique_name(Engine *engine, const char *prefix) {
     return arena_format(&engine->arena, "%s%" PRId64, prefix, ++engine->serial);
 }
 
-EbbStatus feed_relation(Engine *engine, const FeedRelation *relation, const char **sql,
-                        EbbError *error) {
+EbbStatus engine_duckdb_feed(Engine *engine, const FeedRelation *relation, const char **sql,
+                             EbbError *error) {
     Relation *kept = ARENA_NEW(&engine->arena, Relation);
     const char *name = unique_name(engine, "_ebb_rows_");
     *sql = arena_format(&engine->arena, "%s()", name);

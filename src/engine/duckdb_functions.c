@@ -1,27 +1,28 @@
-/* DuckDB's spelling of each function. A name finds its template, and the arguments are put in.
- *
- * In a template, $1 is a value, $* is all of them, and #1 is an argument that must be written out
- * where it stands, such as a type or a constant pattern. The SQL depends on no setting, because it
- * ends up in views that any client may read. */
-#include "engine/functions.h"
+/* DuckDB's spelling of each function. The SQL depends on no setting, because it ends up in views
+ * that any client may read. */
+#include "engine/spelling.h"
 
-#include "base/text.h"
-
-#include <string.h>
-
-typedef struct Spelling {
-    const char *name, *sql;
-} Spelling;
-
-#define NUMBER_SHAPE "'\\s*[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d+)?\\s*'"
-#define DAY_SHAPE "\\d{4}-\\d\\d?-\\d\\d?"
-#define TIME_SHAPE "[ T]\\d\\d?:\\d\\d(?::\\d\\d(?:\\.\\d+)?)?"
-#define LOCAL_SHAPE "'\\s*" DAY_SHAPE "(?:" TIME_SHAPE ")?\\s*'"
-#define ZONED_SHAPE                                                                                \
-    "'\\s*(" DAY_SHAPE TIME_SHAPE ") ?(?:Z|UTC|([+-])([01]\\d)(?::?([0-5]\\d))?)\\s*'"
 #define ZONED_PART(group) "regexp_extract($1, " ZONED_SHAPE ", " #group ")"
 
 static const Spelling functions[] = {
+    /* For functions.c: #3 with the name #2 for the value #1, and several values as one */
+    {"WITH", "list_transform([#1], lambda #2: #3)[1]"},
+    {"PACK", "struct_pack(#1)"},
+    {"PACKED", "a#1 := #2"},
+    {"UNPACKED", "_ebb_arguments.a#1"},
+
+    /* For dialect.c */
+    {"DOUBLE_TEXT", "CAST($1 AS VARCHAR)"},
+    {"TIMESTAMP_TEXT", "CAST($1 AS VARCHAR)"},
+    {"JSON_STRING", "CAST(to_json($1) AS VARCHAR)"},
+    {"JSON_ELEMENT", "json_extract_string($1, '$[#2]')"},
+    {"HASH", "md5($1)"},
+    {"SET_HASH", "CAST(bit_xor(md5_number($1)) AS VARCHAR)"},
+    {"REPEAT", "unnest(range(CAST(#1 AS BIGINT))) _ebb_copies (_ebb_copy)"},
+    {"SEMI_JOIN", "(SELECT _l.* FROM #1 _l SEMI JOIN #2 _r ON #3)"},
+    {"ANTI_JOIN", "(SELECT _l.* FROM #1 _l ANTI JOIN #2 _r ON #3)"},
+    {"SAME_KEY", "#1 IS NOT DISTINCT FROM #2"},
+
     /* Nulls and comparison */
     {"BETWEEN", "($1 >= $2 AND $1 <= $3)"}, /* DuckDB's own takes exponential time to nest */
     {"COALESCE", "COALESCE($*)"},
@@ -189,6 +190,7 @@ static const Spelling functions[] = {
     {"FIRST_IN_FRAME", "first_value(#1 ORDER BY #2#3)"},
     {"LAST_IN_FRAME", "last_value(#1 ORDER BY #2#3)"},
     {"SUM_IN_ORDER", "sum(#1 ORDER BY #2)"},
+    {"SHIFT", "#1(#2, #3, #4#5)"}, /* LAG or LEAD */
     {"ROW", "row($*)"},
 };
 
@@ -200,94 +202,8 @@ static const Spelling date_fields[] = {
     {"SSS", "%g"},  {"XXX", "%z"}, {"X", "%z"},  {"XX", "%z"}, {"SSSSSS", "%f"}, {"Z", "%z"},
 };
 
-/* Repeating an argument up to this long is cheaper than binding it to a name. */
-enum { SHORT_ARGUMENT = 400 };
-
-static const char *find(const Spelling *spellings, size_t count, const char *name) {
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(spellings[i].name, name) == 0) {
-            return spellings[i].sql;
-        }
-    }
-    return NULL;
-}
-
-static bool is_long(const char *sql) {
-    return strnlen(sql, SHORT_ARGUMENT + 1) > SHORT_ARGUMENT;
-}
-
-static size_t count_uses(const char *template, size_t argument) {
-    size_t uses = 0;
-    for (const char *at = strchr(template, '$'); at; at = strchr(at + 1, '$')) {
-        uses += (size_t)(at[1] - '1') == argument;
-    }
-    return uses;
-}
-
-/* With `bound`, values are read from the fields of a lambda's parameter. */
-static void fill(Text *sql, const char *template, const char *const *arguments, size_t count,
-                 bool bound) {
-    for (const char *at = template; *at; at++) {
-        const size_t argument = (size_t)(at[1] - '1');
-        if (*at == '$' && at[1] == '*') {
-            for (size_t i = 0; i < count; i++) {
-                text_addf(sql, "%s%s", i ? ", " : "", arguments[i]);
-            }
-            at++;
-        } else if (*at == '$' && argument < count && bound) {
-            text_addf(sql, "_ebb_arguments.a%zu", argument);
-            at++;
-        } else if ((*at == '$' || *at == '#') && argument < count) {
-            text_add(sql, arguments[argument]);
-            at++;
-        } else {
-            text_add_bytes(sql, at, 1);
-        }
-    }
-}
-
-const char *functions_spell(Arena *arena, const char *name, const char *const *arguments,
-                            size_t count) {
-    const char *template = find(functions, COUNT_OF(functions), name);
-    if (!template) {
-        arena->failed = true;
-        return "";
-    }
-    bool bound = false;
-    for (size_t i = 0; i < count; i++) {
-        bound = bound || (count_uses(template, i) > 1 && is_long(arguments[i]));
-    }
-    Text sql = {.arena = arena};
-    if (bound) {
-        const char *before = "list_transform([struct_pack(";
-        for (size_t i = 0; i < count; i++) {
-            if (count_uses(template, i)) {
-                text_addf(&sql, "%sa%zu := %s", before, i, arguments[i]);
-                before = ", ";
-            }
-        }
-        text_add(&sql, ")], lambda _ebb_arguments: ");
-    }
-    fill(&sql, template, arguments, count, bound);
-    text_add(&sql, bound ? ")[1]" : "");
-    return text_string(&sql);
-}
-
-const char *functions_stand_in(const char *sql) {
-    return is_long(sql) ? "_ebb_value" : sql;
-}
-
-const char *functions_with(Arena *arena, const char *sql, const char *body) {
-    if (!is_long(sql)) {
-        return body;
-    }
-    return arena_format(arena, "list_transform([%s], lambda _ebb_value: %s)[1]", sql, body);
-}
-
-const char *functions_date_field(const char *field) {
-    return find(date_fields, COUNT_OF(date_fields), field);
-}
-
-const char *functions_date_character(Arena *arena, char character) {
-    return character == '%' ? "%%" : arena_copy(arena, &character, 1);
-}
+/* Hashes do not compress, and finding that out takes time. */
+const Dialect DUCKDB_DIALECT = {.functions = {functions, COUNT_OF(functions)},
+                                .date_fields = {date_fields, COUNT_OF(date_fields)},
+                                .print_type = "UHUGEINT USING COMPRESSION uncompressed",
+                                .digest_type = "UINTEGER USING COMPRESSION uncompressed"};

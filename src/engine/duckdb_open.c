@@ -59,14 +59,6 @@ static void leave_process(const Engine *engine) {
     pthread_mutex_unlock(&process.mutex);
 }
 
-bool engine_exists(const EbbOptions *options) {
-    return access(options->db, F_OK) == 0;
-}
-
-const char *engine_location(Arena *arena, const EbbOptions *options) {
-    return path_resolve(arena, options->db);
-}
-
 static EbbStatus find_file(Engine *engine, EbbError *error) {
     const char *db = engine->options->db;
     struct stat file;
@@ -214,28 +206,7 @@ static EbbStatus open_engine(Engine *engine, EngineMode mode, EbbError *error) {
                           NULL, error);
 }
 
-EbbStatus engine_open(const EbbOptions *options, EngineMode mode, Engine **engine,
-                      EbbError *error) {
-    *engine = calloc(1, sizeof **engine);
-    if (!*engine) {
-        return FAIL_MEMORY(error);
-    }
-    **engine = (Engine){.options = options,
-                        .activity = "Working",
-                        .writing = mode == ENGINE_WRITE,
-                        .tracing = getenv("EBB_TRACE") != NULL};
-    const EbbStatus status = open_engine(*engine, mode, error);
-    if (status != EBB_OK) {
-        engine_close(*engine);
-        *engine = NULL;
-    }
-    return status;
-}
-
-void engine_close(Engine *engine) {
-    if (!engine) {
-        return;
-    }
+static void close_engine(Engine *engine) {
     if (engine->created) {
         unlink(engine->path);
     }
@@ -243,6 +214,25 @@ void engine_close(Engine *engine) {
     engine_duckdb_drop_work(engine);
     duckdb_close(&engine->database);
     leave_process(engine);
-    arena_free(&engine->arena);
-    free(engine);
 }
+
+static EbbStatus list_objects(Engine *engine, Arena *arena, Rows *rows, EbbError *error) {
+    return engine_fetch(engine, arena,
+                        "SELECT table_schema, table_name FROM information_schema.tables "
+                        "WHERE table_catalog = current_catalog",
+                        rows, error);
+}
+
+const Driver DUCKDB_DRIVER = {.open = open_engine,
+                              .close = close_engine,
+                              .begin = engine_duckdb_begin,
+                              .commit = engine_duckdb_commit,
+                              .rollback = engine_duckdb_rollback,
+                              .execute = engine_duckdb_execute,
+                              .fetch = engine_duckdb_fetch,
+                              .describe = engine_duckdb_describe,
+                              .keep = engine_duckdb_keep,
+                              .objects = list_objects,
+                              .confine = engine_duckdb_confine,
+                              .stream = engine_duckdb_stream,
+                              .feed = engine_duckdb_feed};

@@ -11,15 +11,6 @@
 
 static const double REPORT_SECONDS = 0.05, SPIN_SECONDS = 0.002, NAP_SECONDS = 0.0002;
 
-const char *rows_text(Rows rows, size_t row, size_t column) {
-    return rows.cells[row * rows.width + column];
-}
-
-int64_t rows_number(Rows rows, size_t row, size_t column) {
-    const char *text = rows_text(rows, row, column);
-    return text ? strtoll(text, NULL, 10) : 0;
-}
-
 EbbStatus engine_duckdb_fail(const Engine *engine, const char *message, EbbError *error) {
     static const char *const plain[] = {
         "Invalid Input Error: ", "Conversion Error: ", "Out of Range Error: ", "IO Error: "};
@@ -103,17 +94,12 @@ EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *re
     if (status != EBB_OK) {
         duckdb_destroy_result(result);
     }
-    if (engine->tracing) {
-        fprintf(stderr, "%s\n-- %.1f ms\n\n", sql, (clock_seconds() - start) * 1000);
-    }
+    engine_trace(engine, sql, start);
     return status;
 }
 
-void engine_set_activity(Engine *engine, const char *activity) {
-    engine->activity = arena_string(&engine->arena, activity);
-}
-
-EbbStatus engine_execute(Engine *engine, const char *sql, int64_t *affected, EbbError *error) {
+EbbStatus engine_duckdb_execute(Engine *engine, const char *sql, int64_t *affected,
+                                EbbError *error) {
     duckdb_result result;
     TRY(engine_duckdb_ready_work(engine, sql, error));
     TRY(engine_duckdb_query(engine, sql, &result, error));
@@ -124,7 +110,8 @@ EbbStatus engine_execute(Engine *engine, const char *sql, int64_t *affected, Ebb
     return EBB_OK;
 }
 
-EbbStatus engine_fetch(Engine *engine, Arena *arena, const char *sql, Rows *rows, EbbError *error) {
+EbbStatus engine_duckdb_fetch(Engine *engine, Arena *arena, const char *sql, Rows *rows,
+                              EbbError *error) {
     duckdb_result result;
     TRY(engine_duckdb_query(engine, sql, &result, error));
     *rows = (Rows){.count = duckdb_row_count(&result), .width = duckdb_column_count(&result)};
@@ -174,8 +161,8 @@ Type engine_duckdb_type(duckdb_logical_type type) {
     }
 }
 
-EbbStatus engine_describe(Engine *engine, Arena *arena, const char *query, Columns *columns,
-                          EbbError *error) {
+EbbStatus engine_duckdb_describe(Engine *engine, Arena *arena, const char *query, Columns *columns,
+                                 EbbError *error) {
     duckdb_prepared_statement prepared;
     const EbbStatus status =
         duckdb_prepare(engine->connection, query, &prepared) == DuckDBSuccess
@@ -196,12 +183,12 @@ EbbStatus engine_describe(Engine *engine, Arena *arena, const char *query, Colum
     return arena_check(arena, error);
 }
 
-EbbStatus engine_begin(Engine *engine, EbbError *error) {
+EbbStatus engine_duckdb_begin(Engine *engine, EbbError *error) {
     return engine_execute(engine, "BEGIN", NULL, error);
 }
 
 /* A commit cannot be abandoned half-way, so it does not ask the caller whether to go on. */
-EbbStatus engine_commit(Engine *engine, EbbError *error) {
+EbbStatus engine_duckdb_commit(Engine *engine, EbbError *error) {
     TRY(options_progress(engine->options, "Committing", -1, error));
     engine_duckdb_drop_work(engine);
     engine->last_report = INFINITY;
@@ -211,6 +198,6 @@ EbbStatus engine_commit(Engine *engine, EbbError *error) {
     return status;
 }
 
-EbbStatus engine_rollback(Engine *engine, EbbError *error) {
+EbbStatus engine_duckdb_rollback(Engine *engine, EbbError *error) {
     return engine_execute(engine, "ROLLBACK", NULL, error);
 }

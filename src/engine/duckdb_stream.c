@@ -9,15 +9,15 @@
 
 #include <string.h>
 
-struct Stream {
+typedef struct DuckStream {
+    Stream base;
     Engine *engine;
-    Columns columns;
     duckdb_result result;
     duckdb_data_chunk chunk;
     Cell *cells;
-};
+} DuckStream;
 
-EbbStatus engine_confine(Engine *engine, EbbError *error) {
+EbbStatus engine_duckdb_confine(Engine *engine, EbbError *error) {
     /* The first setting alone would still let a statement write over the warehouse's own file. */
     return engine_execute(engine,
                           "SET enable_external_access = false; "
@@ -70,36 +70,13 @@ static const char *as_text(Arena *arena, Columns columns, const char *query) {
                         sql_literal(arena, query));
 }
 
-EbbStatus stream_open(Engine *engine, Arena *arena, const char *query, Stream **stream,
-                      EbbError *error) {
-    Stream *it = *stream = ARENA_NEW(arena, Stream);
-    if (!it) {
-        return FAIL_MEMORY(error);
-    }
-    it->engine = engine;
-    TRY(check_select(engine, arena, query, error));
-    TRY(engine_describe(engine, arena, query, &it->columns, error));
-    it->cells = arena_alloc(arena, it->columns.count * duckdb_vector_size(), sizeof *it->cells);
-    const char *sql = as_text(arena, it->columns, query);
-    TRY(arena_check(arena, error));
-    engine->streaming = true;
-    const EbbStatus status = engine_duckdb_query(engine, sql, &it->result, error);
-    engine->streaming = false;
-    return status;
+static void close_stream(Stream *base) {
+    DuckStream *stream = (DuckStream *)base;
+    duckdb_destroy_data_chunk(&stream->chunk);
+    duckdb_destroy_result(&stream->result);
 }
 
-void stream_close(Stream *stream) {
-    if (stream) {
-        duckdb_destroy_data_chunk(&stream->chunk);
-        duckdb_destroy_result(&stream->result);
-    }
-}
-
-Columns stream_columns(const Stream *stream) {
-    return stream->columns;
-}
-
-static void point_at_column(Stream *stream, size_t column, size_t count) {
+static void point_at_column(DuckStream *stream, size_t column, size_t count) {
     duckdb_vector vector = duckdb_data_chunk_get_vector(stream->chunk, column);
     const duckdb_string_t *strings = duckdb_vector_get_data(vector);
     const uint64_t *valid = duckdb_vector_get_validity(vector);
@@ -112,18 +89,39 @@ static void point_at_column(Stream *stream, size_t column, size_t count) {
                              ? string->value.inlined.inlined
                              : string->value.pointer.ptr;
         }
-        stream->cells[row * stream->columns.count + column] = cell;
+        stream->cells[row * stream->base.columns.count + column] = cell;
     }
 }
 
-EbbStatus stream_next(Stream *stream, const Cell **cells, size_t *count, EbbError *error) {
+static EbbStatus next_cells(Stream *base, const Cell **cells, size_t *count, EbbError *error) {
+    DuckStream *stream = (DuckStream *)base;
     duckdb_destroy_data_chunk(&stream->chunk);
     stream->chunk = duckdb_fetch_chunk(stream->result);
     *cells = stream->cells;
     *count = stream->chunk ? duckdb_data_chunk_get_size(stream->chunk) : 0;
-    for (size_t column = 0; *count > 0 && column < stream->columns.count; column++) {
+    for (size_t column = 0; *count > 0 && column < stream->base.columns.count; column++) {
         point_at_column(stream, column, *count);
     }
     const char *failure = duckdb_result_error(&stream->result);
     return failure ? engine_duckdb_fail(stream->engine, failure, error) : EBB_OK;
+}
+
+EbbStatus engine_duckdb_stream(Engine *engine, Arena *arena, const char *query, Stream **stream,
+                               EbbError *error) {
+    DuckStream *it = ARENA_NEW(arena, DuckStream);
+    if (!it) {
+        return FAIL_MEMORY(error);
+    }
+    *it = (DuckStream){.base = {.next = next_cells, .close = close_stream}, .engine = engine};
+    *stream = &it->base;
+    TRY(check_select(engine, arena, query, error));
+    TRY(engine_describe(engine, arena, query, &it->base.columns, error));
+    it->cells =
+        arena_alloc(arena, it->base.columns.count * duckdb_vector_size(), sizeof *it->cells);
+    const char *sql = as_text(arena, it->base.columns, query);
+    TRY(arena_check(arena, error));
+    engine->streaming = true;
+    const EbbStatus status = engine_duckdb_query(engine, sql, &it->result, error);
+    engine->streaming = false;
+    return status;
 }

@@ -191,8 +191,8 @@ static EbbStatus try_holding(Engine *engine, Work *work, const char *query, EbbE
     return EBB_OK;
 }
 
-EbbStatus engine_keep(Engine *engine, Arena *arena, const char *label, const char *query,
-                      const char **name, int64_t *count, EbbError *error) {
+EbbStatus engine_duckdb_keep(Engine *engine, Arena *arena, const char *label, const char *query,
+                             const char **name, int64_t *count, EbbError *error) {
     Work *work = ARENA_NEW(&engine->arena, Work);
     const char *own = arena_format(&engine->arena, PREFIX "%zu_%s", engine->works.count, label);
     *name = arena_string(arena, own);

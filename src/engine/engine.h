@@ -30,8 +30,16 @@ EBB_CHECKED EbbStatus engine_open(const EbbOptions *options, EngineMode mode, En
  * removed again. Accepts NULL. */
 void engine_close(Engine *engine);
 
+/* Whether the warehouse is in Trino, rather than in a DuckDB file. */
+bool engine_is_remote(const EbbOptions *options);
+/* Refuses `what`, such as "ebb erase", if it is. */
+EBB_CHECKED EbbStatus engine_require_file(const EbbOptions *options, const char *what,
+                                          EbbError *error);
+
+/* One in Trino is taken to exist. */
 bool engine_exists(const EbbOptions *options);
-/* The warehouse's absolute path; NULL, with errno set, if its folder does not exist. */
+/* The warehouse's absolute path; NULL, with errno set, if its folder does not exist. One in Trino
+ * is taken to be in the root folder. */
 const char *engine_location(Arena *arena, const EbbOptions *options);
 
 EBB_CHECKED EbbStatus engine_begin(Engine *engine, EbbError *error);
@@ -46,6 +54,8 @@ EBB_CHECKED EbbStatus engine_execute(Engine *engine, const char *sql, int64_t *a
                                      EbbError *error);
 EBB_CHECKED EbbStatus engine_fetch(Engine *engine, Arena *arena, const char *sql, Rows *rows,
                                    EbbError *error);
+/* The schema and the name of each table and view in the warehouse. */
+EBB_CHECKED EbbStatus engine_objects(Engine *engine, Arena *arena, Rows *rows, EbbError *error);
 /* The columns that a query would give, without running it. */
 EBB_CHECKED EbbStatus engine_describe(Engine *engine, Arena *arena, const char *query,
                                       Columns *columns, EbbError *error);

@@ -21,6 +21,6 @@ const char *functions_with(Arena *arena, const char *sql, const char *body);
 
 /* What stands for a field of a Java date pattern, such as "MMM", in the pattern that DATE_FORMAT
  * and PARSE_TIME take. NULL if the engine has no such field. */
-const char *functions_date_field(const char *field);
+const char *functions_date_field(const Arena *arena, const char *field);
 /* The same for a character that stands for itself. */
 const char *functions_date_character(Arena *arena, char character);

@@ -125,14 +125,21 @@ static void fill_each(const Sql *sql, Text *out, Columns columns, Span rest) {
     }
 }
 
-static void fill_comparison(Text *out, Columns columns, Span aliases, const char *comparison) {
+static void fill_comparison(Text *out, Columns columns, Span aliases, char comparison) {
+    Arena *arena = out->arena;
     const Span left = take_until(&aliases, ',');
     text_add(out, columns.count ? "(" : "(TRUE");
     EACH(column, columns) {
-        const char *name = sql_name(out->arena, column->name);
-        text_addf(out, "%s%.*s.%s %s %.*s.%s", column == columns.items ? "" : " AND ",
-                  (int)span_length(left), left.start, name, comparison, (int)span_length(aliases),
-                  aliases.start, name);
+        const char *name = sql_name(arena, column->name);
+        const char *a = arena_format(arena, "%.*s.%s", (int)span_length(left), left.start, name);
+        const char *b =
+            arena_format(arena, "%.*s.%s", (int)span_length(aliases), aliases.start, name);
+        text_add(out, column == columns.items ? "" : " AND ");
+        if (comparison == '^') {
+            text_add(out, dialect_same(arena, a, b));
+        } else {
+            text_addf(out, "%s %s %s", a, comparison == '=' ? "=" : "IS NOT DISTINCT FROM", b);
+        }
     }
     text_add(out, ")");
 }
@@ -146,13 +153,13 @@ static void fill_selection(const Sql *sql, Text *out, Columns columns, Span name
     }
     static const char aliases[] = "_l,_r";
     Text same = {.arena = sql->arena};
-    fill_comparison(&same, columns, (Span){aliases, aliases + strlen(aliases)}, "=");
+    fill_comparison(&same, columns, (Span){aliases, aliases + strlen(aliases)}, '=');
     text_add(out, dialect_select(sql->arena, rows->fragment, matching, others->fragment,
                                  text_string(&same)));
 }
 
 static void fill_parameter(const Sql *sql, Text *out, Span parameter) {
-    const Span name = {parameter.start, parameter.start + strcspn(parameter.start, "|=~#&!}")};
+    const Span name = {parameter.start, parameter.start + strcspn(parameter.start, "|=~^#&!}")};
     const SqlBinding *binding = find_binding(sql, name);
     const bool plain = name.end >= parameter.end;
     const Span rest = {plain ? parameter.end : name.end + 1, parameter.end};
@@ -168,8 +175,7 @@ static void fill_parameter(const Sql *sql, Text *out, Span parameter) {
         const char *alias = arena_copy(sql->arena, rest.start, span_length(rest));
         text_add(out, dialect_key_text(sql->arena, alias, binding->columns));
     } else {
-        fill_comparison(out, binding->columns, rest,
-                        *name.end == '=' ? "=" : "IS NOT DISTINCT FROM");
+        fill_comparison(out, binding->columns, rest, *name.end);
     }
 }
 

@@ -7,6 +7,7 @@
  *                              serves as an optional column
  *   {key=s,t}                  (s.a = t.a AND s.b = t.b)
  *   {key~s,t}                  the same with IS NOT DISTINCT FROM; TRUE for an empty list
+ *   {key^s,t}                  the same, in the form to join on
  *   {key#s}                    the columns of s as the text that the journal keeps for a key
  *   {key&a,b}                  a relation: the rows of the bound relation `a` whose key is in `b`
  *   {key!a,b}                  those whose key is not. On large tables, use these or IN rather than

@@ -58,6 +58,11 @@ static const char *operand(const Call *call, const char *sql) {
 }
 
 static const char *apply(const Call *call, const char *function, const char *sql) {
+    if (call->expr->distinct && call->expr->over && dialect_is_trino(call->arena)) {
+        return call_problem(call, WHOLE_CALL, "On Trino, %s cannot take both DISTINCT and OVER.",
+                            call->expr->text)
+            .sql;
+    }
     return over(call, arena_format(call->arena, "%s(%s)", function, operand(call, sql)), false);
 }
 
@@ -83,9 +88,10 @@ static Value total(const Call *call) {
     /* Sorting each of many moving frames would take quadratic time. */
     const Window *window = call->expr->over;
     const bool moving = window && (window->order.count || window->frame);
+    const bool unsorted = moving || (window && dialect_is_trino(arena));
     Value sum = value_of(
         value.type,
-        moving
+        unsorted
             ? apply(call, "SUM", value.sql)
             : over(call, SPELL(arena, "SUM_IN_ORDER", operand(call, value.sql), value.sql), false));
     return convert_finite(arena, call->expr->place, sum);
@@ -120,7 +126,16 @@ Value aggregates_end(const Call *call) {
     const char *name = names[*expr->text == 'F'][expr->over ? 2 : expr->ignore_nulls];
     const char *sql = SPELL(call->arena, name, value.sql, sort_keys(call, true),
                             expr->ignore_nulls ? " IGNORE NULLS" : "");
-    return value_of(value.type, over(call, sql, false));
+    /* There the window itself must break the ties, which changes a frame that goes by values. */
+    const bool in_window = expr->over && dialect_is_trino(call->arena);
+    if (in_window && !counts_rows(expr->over) &&
+        (expr->over->frame || *expr->text != 'F' || expr->ignore_nulls)) {
+        return call_problem(call, WHOLE_CALL,
+                            "On Trino, this %s needs a frame of ROWS, such as ROWS BETWEEN "
+                            "UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING.",
+                            expr->text);
+    }
+    return value_of(value.type, over(call, sql, in_window));
 }
 
 Value aggregates_rank(const Call *call) {
@@ -142,9 +157,8 @@ Value aggregates_rank(const Call *call) {
 Value aggregates_shift(const Call *call) {
     Value outcomes[] = {call->arguments[0], call->count > 2 ? call->arguments[2] : value_null()};
     const Type type = convert_alike(call, outcomes, 2);
-    const char *sql =
-        arena_format(call->arena, "%s(%s, %s, %s%s)", call->expr->text, outcomes[0].sql,
-                     call->count > 1 ? call->arguments[1].sql : "1", outcomes[1].sql,
-                     call->expr->ignore_nulls ? " IGNORE NULLS" : "");
+    const char *sql = SPELL(call->arena, "SHIFT", call->expr->text, outcomes[0].sql,
+                            call->count > 1 ? call->arguments[1].sql : "1", outcomes[1].sql,
+                            call->expr->ignore_nulls ? " IGNORE NULLS" : "");
     return value_of(type, over(call, sql, true));
 }

@@ -99,7 +99,10 @@ static const char *write_text(Arena *arena, Value value) {
     if (value.type.kind == TYPE_DECIMAL && value.type.size == value.type.scale) {
         value = expr_widen(arena, value, decimal_type(1, value.type.scale));
     }
-    return value.type.kind == TYPE_TEXT ? value.sql : value_as(arena, TYPE(TEXT), value.sql).sql;
+    if (value.type.kind == TYPE_DECIMAL) {
+        return value_as(arena, TYPE(TEXT), value.sql).sql;
+    }
+    return value.type.kind == TYPE_TEXT ? value.sql : dialect_text(arena, value.sql, value.type);
 }
 
 static const char *cast_to_text(Arena *arena, Place place, Value value, Type type) {

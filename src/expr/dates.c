@@ -66,7 +66,7 @@ static bool write_period(const Call *call, Pattern *pattern, const char *field) 
 }
 
 static bool add_field(const Call *call, Pattern *pattern, const char *field, bool writing) {
-    const char *spelling = functions_date_field(field);
+    const char *spelling = functions_date_field(call->arena, field);
     if (!spelling) {
         return writing && write_period(call, pattern, field);
     }
@@ -104,10 +104,11 @@ static bool read_pattern(const Call *call, bool writing, Pattern *pattern) {
             length = strspn(at, (const char[]){*at, '\0'});
             if (!add_field(call, pattern, arena_copy(call->arena, at, length), writing)) {
                 call_problem(call, 1,
-                             "\"%s\" is not a field of a date pattern%s. Case matters, as in "
+                             "\"%s\" is not a field of a date pattern%s%s. Case matters, as in "
                              "yyyy-MM-dd HH:mm:ss, and other letters go in single quotes.",
                              text_excerpt(call->arena, at, length),
-                             writing ? "" : " that can be read");
+                             writing ? "" : " that can be read",
+                             dialect_is_trino(call->arena) ? " on Trino" : "");
                 return false;
             }
         }

@@ -3,6 +3,7 @@
 #include "base/path.h"
 #include "dataset/dataset.h"
 #include "deletion/sources.h"
+#include "engine/dialect.h"
 #include "intake/delivery.h"
 #include "report/display.h"
 #include "report/explain.h"
@@ -164,6 +165,7 @@ static EbbStatus check_script(Check *check, const char *script, Output output, E
 EbbStatus ebb_check(const EbbOptions *options, const char *script, FILE *out, EbbError *error) {
     Arena arena = {0};
     Check check = {.options = options, .arena = &arena, .problems = {.arena = &arena}};
+    dialect_choose(&arena, options);
     const EbbStatus status = check_script(&check, script, output_for(options, out), error);
     arena_free(&arena);
     return status;

@@ -39,8 +39,11 @@ void table_bind(Sql *sql, const Table *table) {
     sql_bind_columns(sql, "bare_key", columns_pick(arena, table->columns, table_bare_key(table)));
     sql_bind_names(sql, "sender", names_of(arena, table->sender));
     sql_bind_names(sql, "flag", names_of(arena, table->flag));
-    sql_bind(sql, "handle", dialect_row_handle());
-    sql_bind_template(sql, "row", table_has_handle(table) ? "t.{handle}" : "{key#t}");
+    if (table_has_handle(table) && !dialect_is_trino(arena)) {
+        sql_bind(sql, "row", arena_format(arena, "t.%s", dialect_row_handle()));
+    } else {
+        sql_bind_template(sql, "row", table->key.count == 1 ? "t.{key}" : "{key#t}");
+    }
 }
 
 void table_bind_sender(Sql *sql, const Table *table, const char *sender) {

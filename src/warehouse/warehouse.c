@@ -23,7 +23,7 @@ static bool has_object(const Warehouse *warehouse, const char *schema, const cha
 
 static EbbStatus read_objects(Warehouse *warehouse) {
     Rows rows;
-    TRY(sql_rows(&warehouse->sql, SQL_OBJECTS, &rows));
+    TRY(engine_objects(warehouse->sql.engine, warehouse->sql.arena, &rows, warehouse->sql.error));
     for (size_t i = 0; i < rows.count; i++) {
         LIST_ADD(warehouse->sql.arena, &warehouse->objects,
                  (Object){rows_text(rows, i, 0), rows_text(rows, i, 1)});
@@ -39,7 +39,7 @@ static EbbStatus lay_out(Warehouse *warehouse, const char *db) {
         }
     }
     sql_bind_number(&sql, "version", FORMAT_VERSION);
-    sql_bind(&sql, "print_type", dialect_print_type());
+    sql_bind(&sql, "print_type", dialect_print_type(sql.arena));
     warehouse->journal_stale = true;
     return sql_run(&sql, SQL_LAYOUT);
 }
@@ -77,6 +77,7 @@ static EbbStatus read_catalog(Warehouse *warehouse, const char *db) {
 EbbStatus warehouse_open(Warehouse *warehouse, const EbbOptions *options, EngineMode mode,
                          Arena *arena, EbbError *error) {
     *warehouse = (Warehouse){.sql = {.arena = arena, .error = error}};
+    dialect_choose(arena, options);
     TRY(engine_open(options, mode, &warehouse->sql.engine, error));
     if (mode != ENGINE_READ) {
         TRY(engine_begin(warehouse->sql.engine, error));

@@ -78,13 +78,11 @@ EBB_CHECKED EbbStatus warehouse_load_script(const Warehouse *warehouse, const ch
 const char *table_sql(Arena *arena, const Table *table);
 /* The user's columns and the flag, if there is one. */
 Columns table_visible_columns(Arena *arena, const Table *table);
-/* Whether {row} is the engine's own handle, which works without a key too. */
+/* Whether {row} is DuckDB's own handle, which needs no key. A user's column may hide it. */
 bool table_has_handle(const Table *table);
 /* Binds {table}, {table_id}, {table_name} (text), {columns}, {key}, {values} (the columns outside
  * the key), {bare_key}, {flag} and {sender} (lists of one or none) and {row}, which identifies the
- * stored row `t` until the transaction ends. ({handle}, the engine's column for that, is hidden by
- * a user's of that name.)
- */
+ * stored row `t` until the transaction ends. */
 void table_bind(Sql *sql, const Table *table);
 /* The key less the SENDER column. It is what the journal keeps, with the sender as `system`. */
 Names table_bare_key(const Table *table);

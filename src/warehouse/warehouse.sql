@@ -1,7 +1,3 @@
--- name: SQL_OBJECTS
-SELECT table_schema, table_name FROM information_schema.tables
-WHERE table_catalog = current_catalog
-
 -- name: SQL_VERSION
 SELECT version FROM ebb.format
 

@@ -1,8 +1,18 @@
-/* dialect.h as DuckDB spells it. */
+/* dialect.h, from the spellings in duckdb_functions.c and trino_functions.c. */
 #include "engine/dialect.h"
 
 #include "base/text.h"
+#include "engine/functions.h"
+#include "engine/spelling.h"
 #include "engine/sql.h"
+
+void dialect_choose(Arena *arena, const EbbOptions *options) {
+    arena->dialect = engine_is_remote(options) ? &TRINO_DIALECT : &DUCKDB_DIALECT;
+}
+
+bool dialect_is_trino(const Arena *arena) {
+    return arena->dialect == &TRINO_DIALECT;
+}
 
 const char *dialect_type(Arena *arena, Type type) {
     static const char *const names[] = {
@@ -17,18 +27,24 @@ const char *dialect_row_handle(void) {
     return "rowid";
 }
 
-/* Hashes do not compress, and finding that out takes time. */
-const char *dialect_print_type(void) {
-    return "UHUGEINT USING COMPRESSION uncompressed";
+const char *dialect_print_type(const Arena *arena) {
+    return dialect_of(arena)->print_type;
 }
 
-const char *dialect_digest_type(void) {
-    return "UINTEGER USING COMPRESSION uncompressed";
+const char *dialect_digest_type(const Arena *arena) {
+    return dialect_of(arena)->digest_type;
+}
+
+const char *dialect_same(Arena *arena, const char *a_sql, const char *b_sql) {
+    return SPELL(arena, "SAME_KEY", a_sql, b_sql);
 }
 
 const char *dialect_text(Arena *arena, const char *sql, Type type) {
     if (type.kind == TYPE_DECIMAL && type.scale > 0) {
         return arena_format(arena, "rtrim(rtrim(CAST(%s AS VARCHAR), '0'), '.')", sql);
+    }
+    if (type.kind == TYPE_DOUBLE || type.kind == TYPE_TIMESTAMP) {
+        return SPELL(arena, type.kind == TYPE_DOUBLE ? "DOUBLE_TEXT" : "TIMESTAMP_TEXT", sql);
     }
     return arena_format(arena, "CAST(%s AS VARCHAR)", sql);
 }
@@ -41,7 +57,10 @@ const char *dialect_key_text(Arena *arena, const char *alias, Columns key) {
         if (key.count == 1) {
             return text;
         }
-        LIST_ADD(arena, &parts, arena_format(arena, "CAST(to_json(%s) AS VARCHAR)", text));
+        LIST_ADD(arena, &parts,
+                 type_is_number(column->type) || type_is_time(column->type)
+                     ? arena_format(arena, "'\"' || %s || '\"'", text)
+                     : SPELL(arena, "JSON_STRING", text));
     }
     if (key.count == 0) {
         return sql_literal(arena, NULL);
@@ -52,7 +71,7 @@ const char *dialect_key_text(Arena *arena, const char *alias, Columns key) {
 const char *dialect_key_part(Arena *arena, const char *sql, Columns key, size_t part) {
     const Type type = key.items[part].type;
     if (key.count > 1) {
-        sql = arena_format(arena, "json_extract_string(%s, '$[%zu]')", sql, part);
+        sql = SPELL(arena, "JSON_ELEMENT", sql, arena_format(arena, "%zu", part));
     }
     if (type.kind == TYPE_DECIMAL) { /* a zero with no digit before its point leaves no text */
         sql = arena_format(arena, "coalesce(nullif(%s, ''), '0')", sql);
@@ -66,11 +85,11 @@ const char *dialect_write_parquet(Arena *arena, const char *query_sql, const cha
 }
 
 const char *dialect_hash(Arena *arena, const char *sql) {
-    return arena_format(arena, "md5(%s)", sql);
+    return SPELL(arena, "HASH", sql);
 }
 
 const char *dialect_set_hash(Arena *arena, const char *sql) {
-    return arena_format(arena, "CAST(bit_xor(md5_number(%s)) AS VARCHAR)", sql);
+    return SPELL(arena, "SET_HASH", sql);
 }
 
 const char *dialect_retype(Arena *arena, const char *table_sql, const Column *column,
@@ -81,12 +100,10 @@ const char *dialect_retype(Arena *arena, const char *table_sql, const Column *co
 }
 
 const char *dialect_repeat(Arena *arena, const char *count_sql) {
-    return arena_format(arena, "unnest(range(CAST(%s AS BIGINT))) _ebb_copies (_ebb_copy)",
-                        count_sql);
+    return SPELL(arena, "REPEAT", count_sql);
 }
 
 const char *dialect_select(Arena *arena, const char *rows_sql, bool matching,
                            const char *others_sql, const char *condition_sql) {
-    return arena_format(arena, "(SELECT _l.* FROM %s _l %s JOIN %s _r ON %s)", rows_sql,
-                        matching ? "SEMI" : "ANTI", others_sql, condition_sql);
+    return SPELL(arena, matching ? "SEMI_JOIN" : "ANTI_JOIN", rows_sql, others_sql, condition_sql);
 }
