@@ -175,6 +175,8 @@ class Damage(FormatTest):
             self.write("t.csv.sha256", sums)
             self.sync("t.csv", whole)
             self.sync("t.csv", whole[:-2], status=1, says="does not match the checksum")
+        self.write("t.csv.sha256", digest[:-1])
+        self.sync("t.csv", whole, status=1, says="holds no checksum")
         self.sync("t.zip", zipped({"t.csv": whole[:-2], "t.csv.sha256": digest}), status=1, says="checksum")
 
     def test_a_file_that_is_rewritten_while_it_is_read_fails(self):

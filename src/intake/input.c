@@ -4,6 +4,7 @@
 
 #include "intake/hash.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -127,11 +128,25 @@ static EbbStatus add_to_sha256(void *context, char *bytes, size_t length, EbbErr
     return EBB_OK;
 }
 
+static bool has_sha256(const char *text) {
+    size_t digits = 0;
+    for (; *text && digits < 2 * (size_t)SHA256_DIGEST_SIZE; text++) {
+        digits = isxdigit((unsigned char)*text) ? digits + 1 : 0;
+    }
+    return digits == 2 * (size_t)SHA256_DIGEST_SIZE;
+}
+
 EbbStatus input_verify(const InputFile *input, const InputFile *sums, EbbError *error) {
     char stated[4096] = {0};
     TRY(input_fetch(sums, 0,
                     sums->size < (int64_t)sizeof stated ? (size_t)sums->size : sizeof stated - 1,
                     stated, error));
+    if (!has_sha256(stated)) {
+        return FAIL(error,
+                    "%s holds no checksum. It needs 64 hexadecimal digits in ASCII, as sha256sum "
+                    "writes them.",
+                    sums->path);
+    }
     struct sha256_ctx state;
     uint8_t digest[SHA256_DIGEST_SIZE];
     char actual[2 * SHA256_DIGEST_SIZE + 1];
