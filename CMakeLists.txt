@@ -24,12 +24,13 @@ if(EBB_SANITIZE)
 endif()
 
 include(cmake/DuckDB.cmake)
+include(cmake/EmbedAssets.cmake)
 include(cmake/EmbedScript.cmake)
 include(cmake/EmbedSql.cmake)
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET libxxhash jansson libisal libzstd libarchive nettle
-  libxml-2.0 libxslt libexslt)
+  libxml-2.0 libxslt libexslt libmicrohttpd libsodium)
 # Only their headers: the libraries themselves are loaded when a command connects.
 pkg_check_modules(CLIENTS REQUIRED libpq libcurl>=7.80)
 
@@ -42,7 +43,10 @@ embed_script(HMIS_RULES "${hmis_rules}"
   "${PROJECT_SOURCE_DIR}/src/hmis/files.hrf" "${PROJECT_SOURCE_DIR}/src/hmis/rules.hrf")
 add_custom_target(sql_headers DEPENDS ${sql_headers} "${hmis_rules}")
 
-add_library(ebb_core OBJECT ${library_sources})
+set(assets "${PROJECT_BINARY_DIR}/generated/assets.c")
+embed_assets("${assets}" "${PROJECT_SOURCE_DIR}/src/*/pages/*.*")
+
+add_library(ebb_core OBJECT ${library_sources} "${assets}")
 add_dependencies(ebb_core sql_headers)
 target_include_directories(ebb_core PUBLIC include src "${PROJECT_BINARY_DIR}/generated")
 target_include_directories(ebb_core SYSTEM PRIVATE ${CLIENTS_INCLUDE_DIRS})

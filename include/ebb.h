@@ -109,6 +109,12 @@ EBB_API EBB_CHECKED EbbStatus ebb_user_change(const EbbOptions *options, const c
                                               EbbError *error);
 EBB_API EBB_CHECKED EbbStatus ebb_user_remove(const EbbOptions *options, const char *name,
                                               EbbError *error);
+/* Sets the password for the console. NULL revokes it. */
+EBB_API EBB_CHECKED EbbStatus ebb_user_password(const EbbOptions *options, const char *name,
+                                                const char *password, EbbError *error);
+/* Replaces the user's API token, and writes the new one to `out`. NULL revokes it. */
+EBB_API EBB_CHECKED EbbStatus ebb_user_token(const EbbOptions *options, const char *name, FILE *out,
+                                             EbbError *error);
 EBB_API EBB_CHECKED EbbStatus ebb_user_list(const EbbOptions *options, FILE *out, EbbError *error);
 
 /* Looking ------------------------------------------------------------------------------------- */
@@ -134,6 +140,11 @@ EBB_API EBB_CHECKED EbbStatus ebb_runs(const EbbOptions *options, FILE *out, Ebb
 EBB_API EBB_CHECKED EbbStatus ebb_results(const EbbOptions *options, int64_t run, FILE *out,
                                           EbbError *error);
 
+/* One run as a self-contained HTML page, in the file named by the option "output" or else on
+ * `out`. Run 0 is the latest. */
+EBB_API EBB_CHECKED EbbStatus ebb_report(const EbbOptions *options, int64_t run, FILE *out,
+                                         EbbError *error);
+
 /* One row's story. `key` holds one value for each key column. */
 EBB_API EBB_CHECKED EbbStatus ebb_why(const EbbOptions *options, const char *table,
                                       const char *const *key, size_t count, FILE *out,
@@ -148,6 +159,14 @@ EBB_API EBB_CHECKED EbbStatus ebb_export(const EbbOptions *options, const char *
 /* Brings the copies of the public datasets in the PostgreSQL database named by the option "to" up
  * to date, in one transaction, and reports on `out`. */
 EBB_API EBB_CHECKED EbbStatus ebb_publish(const EbbOptions *options, FILE *out, EbbError *error);
+
+/* Serving ------------------------------------------------------------------------------------- */
+
+/* Serves the console and its API, on threads of its own, until the progress callback returns
+ * false. Uploads are deliveries for `script` or, if that is NULL, HMIS exports. `log` gets the
+ * address, and then a line for each request. */
+EBB_API EBB_CHECKED EbbStatus ebb_serve(const EbbOptions *options, const char *script, FILE *log,
+                                        EbbError *error);
 
 #ifdef __cplusplus
 }

@@ -8,7 +8,7 @@ import signal
 
 from harness import EbbTest
 
-COMMANDS = "sync run check diff runs results why restore query export publish".split()
+COMMANDS = "sync run check diff runs results report why restore query export publish serve".split()
 
 
 def numbers(count):

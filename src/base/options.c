@@ -166,6 +166,15 @@ static bool read_size(Arena *arena, const Option *option, const char *value, voi
            read_text(arena, option, value, field);
 }
 
+static bool read_bytes(Arena *arena, const Option *option, const char *value, void *field) {
+    (void)arena, (void)option;
+    const int64_t count = take_count(&value);
+    const int64_t unit = name_equal(value, "MB")   ? 1000000
+                         : name_equal(value, "GB") ? 1000000000
+                                                   : 0;
+    return count > 0 && unit > 0 && !__builtin_mul_overflow(count, unit, (int64_t *)field);
+}
+
 static bool read_limit(Arena *arena, const Option *option, const char *value, void *field) {
     (void)arena, (void)option;
     double amount = (double)take_count(&value);
@@ -228,6 +237,14 @@ static const Option OPTIONS[] = {
      "absent, listed, scope, directive, cascade, propagated, returned, manual, unmatched, "
      "outdated, denied, protected, superseded, duplicate, invalid or erased"},
     {"limit", AT(limit), read_count, "a number of rows"},
+    {"search", AT(search), read_text, "part of a key"},
+    {"output", AT(output), read_text, "a file name"},
+    {"listen", AT(listen), read_text, "HOST:PORT"},
+    {"host", AT(hosts), read_list, "a name such as hmis.example.org"},
+    {"tls-cert", AT(tls_cert), read_text, "a file name"},
+    {"tls-key", AT(tls_key), read_text, "a file name"},
+    {"behind-proxy", AT(behind_proxy), NULL, NULL},
+    {"max-upload", AT(max_upload), read_bytes, "a whole size such as 500MB or 2GB"},
     {"where", AT(where), read_text, "a condition"},
     {"to", AT(to), read_text, "a folder, a file or a connection"},
     {"export:format", AT(file_format), read_file_format, "csv, json, jsonl or parquet"},

@@ -18,6 +18,8 @@ typedef struct DeleteLimit {
     double value;
 } DeleteLimit;
 
+struct Batch;
+
 struct EbbOptions {
     Arena arena;
 
@@ -50,6 +52,12 @@ struct EbbOptions {
     bool adopt;
     bool replace;
 
+    /* For the console. `review` sees a run's open transaction once the guard has judged it, and
+     * may fail the run. `approver` is a user who approves it in the place of its own user. */
+    EbbStatus (*review)(void *context, const struct Batch *batch);
+    void *review_context;
+    const char *approver;
+
     /* Who is asking, and about whose rows */
     const char *user, *source;
 
@@ -64,12 +72,20 @@ struct EbbOptions {
     bool json, graph;
     Names actions, reasons;
     int64_t limit; /* 0 for none */
+    int64_t offset;
+    const char *search, *output;
     const char *where, *to;
     bool with_children;
     Format file_format; /* of an export */
     int64_t since_run;  /* -1 for none */
     bool exact;
     const char *schema;
+
+    /* The server */
+    const char *listen, *tls_cert, *tls_key;
+    Names hosts;
+    bool behind_proxy;
+    int64_t max_upload; /* bytes; 0 for the default */
 
     EbbProgress progress;
     void *progress_context;

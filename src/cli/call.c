@@ -90,6 +90,7 @@ static bool read_word(Reader *reader, Word *word) {
     }
     const char *text = *reader->next++;
     text = !reader->only_arguments && strcmp(text, "-h") == 0 ? "--help" : text;
+    text = !reader->only_arguments && strcmp(text, "-o") == 0 ? "--output" : text;
     const size_t length = reader->only_arguments ? 0 : flag_length(text);
     *word = (Word){.text = length ? text + 2 : text, .length = length};
     for (const Flag *flag = FLAGS; flag->name; flag++) {
@@ -176,6 +177,10 @@ static EbbStatus set_flag(Call *call, const Word *word, EbbError *error) {
     }
     if (!flag->name) {
         return refuse_flag(call->command, word, error);
+    }
+    if (word_is(word, "revoke")) {
+        call->revoke = true;
+        return word->value ? usage_error(error, "--revoke takes no value") : EBB_OK;
     }
     if (word_is(word, "run")) {
         return call_parse_run(word->value ? word->value : "", &call->run, error);

@@ -4,8 +4,8 @@
 #include "ebb.h"
 
 typedef struct Flag {
-    const char *name;  /* the library's option, but for --run; COMMAND:FLAG if it has a meaning of
-                          its own there */
+    const char *name;  /* the library's option, but for --run and --revoke; COMMAND:FLAG if it has a
+                          meaning of  its own there */
     const char *value; /* what help calls its value; NULL for a switch */
     const char *help;
 } Flag;
@@ -20,7 +20,7 @@ typedef struct Call {
     size_t count;
     EbbOptions *options;
     int64_t run; /* --run, or 0 */
-    bool help, version, json, dry_run;
+    bool help, version, json, dry_run, revoke;
 } Call;
 
 struct Command {
@@ -54,6 +54,9 @@ EBB_CHECKED __attribute__((format(printf, 2, 3))) EbbStatus usage_error(EbbError
 
 /* The help for the call's command or group, or else for all. */
 void help_write(const Call *call, FILE *out);
+
+enum { PASSWORD_SIZE = 4096 };
+EBB_CHECKED EbbStatus password_read(char password[PASSWORD_SIZE], EbbError *error);
 
 /* The line on standard error that shows what is under way. */
 typedef struct Progress {

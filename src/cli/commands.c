@@ -20,9 +20,11 @@ const Flag FLAGS[] = {
     {"rebind", NULL, "Accept another sender or HashStatus for this source."},
     {"agency", "ID", "The OrganizationID of the user's agency."},
     {"rights", "RIGHT[,RIGHT]", "What the user may do, or none."},
+    {"revoke", NULL, "Take it away instead."},
     {"run", "N", "Bring back every row that this run soft-deleted."},
     {"action", "WORD[,WORD]", "Only inserted, updated, deleted, restored or ignored."},
     {"reason", "WORD[,WORD]", "Only these reasons, such as absent, cascade or outdated."},
+    {"search", "TEXT", "Only keys that contain this, in any letter case."},
     {"limit", "N", "Show at most this many."},
     {"to", "TARGET", "Where the rows go."},
     {"export:format", "csv|jsonl|parquet", "Default: by the file's ending, else csv."},
@@ -32,6 +34,14 @@ const Flag FLAGS[] = {
     {"where", "CONDITION", "Only the rows that meet this condition, as a script spells it."},
     {"with-children", NULL, "Add their descendants, following the script's PARENT links."},
     {"format", "table|csv|json", "How to write the result."},
+    {"output", "FILE", "The file to write; also -o. Default: standard output."},
+
+    {"listen", "HOST:PORT", "Where to listen. Default: 127.0.0.1:8080."},
+    {"host", "NAME", "A name that users reach the server by. Repeatable."},
+    {"tls-cert", "FILE", "Serve HTTPS with this certificate chain, as PEM."},
+    {"tls-key", "FILE", "The certificate's private key, as PEM."},
+    {"behind-proxy", NULL, "A proxy in front provides HTTPS, and X-Forwarded-For."},
+    {"max-upload", "SIZE", "The largest upload, such as 500MB. Default: 2GB."},
 
     {"dry-run", NULL, "Report what the run would do, and write nothing."},
     {"json", NULL, "Print the summary as one JSON object."},
@@ -111,6 +121,18 @@ static EbbStatus do_user_remove(const Call *call, EbbError *error) {
     return ebb_user_remove(call->options, call->arguments[0], error);
 }
 
+static EbbStatus do_user_password(const Call *call, EbbError *error) {
+    char password[PASSWORD_SIZE];
+    const EbbStatus status = call->revoke ? EBB_OK : password_read(password, error);
+    return status == EBB_OK ? ebb_user_password(call->options, call->arguments[0],
+                                                call->revoke ? NULL : password, error)
+                            : status;
+}
+
+static EbbStatus do_user_token(const Call *call, EbbError *error) {
+    return ebb_user_token(call->options, call->arguments[0], call->revoke ? NULL : stdout, error);
+}
+
 static EbbStatus do_user_list(const Call *call, EbbError *error) {
     return ebb_user_list(call->options, stdout, error);
 }
@@ -127,11 +149,25 @@ static EbbStatus do_runs(const Call *call, EbbError *error) {
     return ebb_runs(call->options, stdout, error);
 }
 
-static EbbStatus do_results(const Call *call, EbbError *error) {
+static EbbStatus look_at_run(const Call *call,
+                             EbbStatus (*look)(const EbbOptions *, int64_t, FILE *, EbbError *),
+                             EbbError *error) {
     int64_t run = 0;
     const EbbStatus status =
         call->count > 0 ? call_parse_run(call->arguments[0], &run, error) : EBB_OK;
-    return status == EBB_OK ? ebb_results(call->options, run, stdout, error) : status;
+    return status == EBB_OK ? look(call->options, run, stdout, error) : status;
+}
+
+static EbbStatus do_results(const Call *call, EbbError *error) {
+    return look_at_run(call, ebb_results, error);
+}
+
+static EbbStatus do_report(const Call *call, EbbError *error) {
+    return look_at_run(call, ebb_report, error);
+}
+
+static EbbStatus do_serve(const Call *call, EbbError *error) {
+    return ebb_serve(call->options, call->count ? call->arguments[0] : NULL, stdout, error);
 }
 
 static EbbStatus do_why(const Call *call, EbbError *error) {
@@ -186,12 +222,19 @@ const Command COMMANDS[] = {
      .examples = "  ebb runs\n"
                  "  ebb runs --limit 5 --format json\n"},
     {"results", "[RUN]", "Show one run's outcome, record by record", 0, 1, .look = do_results,
-     .flags = "table action reason limit format " WAREHOUSE,
+     .flags = "table action reason search limit format " WAREHOUSE,
      .description = "Lists each key that the run changed or ignored, with the reason in words,\n"
                     "deletions first. The default is the latest run.\n",
      .examples = "  ebb results\n"
                  "  ebb results 12 --table ORDERS --action deleted\n"
                  "  ebb results --reason outdated,unmatched --format csv > ignored.csv\n"},
+    {"report", "[RUN] -o FILE", "Write one run's outcome as a web page", 0, 1, .look = do_report,
+     .flags = "output source limit " WAREHOUSE,
+     .description = "The page stands alone: counts by table and reason, how the deletions flowed,\n"
+                    "the first 1,000 ignored records (--limit), and recent runs. With --source it\n"
+                    "has nothing of any other source. The default is the latest run.\n",
+     .examples = "  ebb report -o report.html\n"
+                 "  ebb report 12 --source north -o north.html\n"},
     {"why", "TABLE KEY...", "Tell one row's story: why it is gone, or still here", 2, SIZE_MAX,
      .look = do_why, .flags = "source action reason limit format " WAREHOUSE,
      .description =
@@ -249,11 +292,21 @@ const Command COMMANDS[] = {
     {"hmis script", "", "Print the script that HMIS imports follow", 0, 0, .look = do_hmis_script,
      .flags = "", .description = "It declares each file's columns and every rule of deletion.\n",
      .examples = "  ebb hmis script > hmis.hrf\n"},
+    {"serve", "[SCRIPT]", "Serve the web console and its API", 0, 1, .look = do_serve,
+     .flags = "listen host tls-cert tls-key behind-proxy max-upload db " RESOURCES,
+     .description =
+         "Users sign in, upload an HMIS export or a delivery for SCRIPT, preview and apply\n"
+         "it, read results and audit logs, and restore records. Anywhere but on loopback\n"
+         "it needs TLS or --behind-proxy. Ctrl-C stops it.\n",
+     .examples = "  ebb serve\n"
+                 "  ebb serve shop.hrf --listen 127.0.0.1:9000\n"
+                 "  ebb serve --behind-proxy --host hmis.example.org\n"},
     {"user add", "NAME --agency ID", "Add a user, who imports with limited rights", 1, 1,
      .look = do_user_add, .flags = "agency source rights " WAREHOUSE,
-     .description = "The user can import into one source. The rights are delete-any-client,\n"
-                    "delete-agency-programs, delete-any-agency-programs, delete-agency-services,\n"
-                    "delete-any-agency-services, restore and approve. None implies another.\n",
+     .description =
+         "The user can import into one source. The rights are delete-any-client,\n"
+         "delete-agency-programs, delete-any-agency-programs, delete-agency-services,\n"
+         "delete-any-agency-services, restore, approve and see-all. None implies another.\n",
      .examples = "  ebb user add kim --agency O1 --rights delete-agency-programs,restore\n"},
     {"user change", "NAME", "Change a user's agency, source or rights", 1, 1,
      .look = do_user_change, .flags = "agency source rights " WAREHOUSE,
@@ -261,6 +314,19 @@ const Command COMMANDS[] = {
      .examples = "  ebb user change kim --rights none\n"},
     {"user remove", "NAME", "Remove a user", 1, 1, .look = do_user_remove, .flags = WAREHOUSE,
      .description = "The user's runs keep the name.\n", .examples = "  ebb user remove kim\n"},
+    {"user password", "NAME", "Set a user's password for the console", 1, 1,
+     .look = do_user_password, .flags = "revoke " WAREHOUSE,
+     .description =
+         "Asks on the terminal, or reads a line of standard input. It needs at least 12\n"
+         "characters. The user's sessions end.\n",
+     .examples = "  ebb user password kim\n"
+                 "  ebb user password kim --revoke\n"},
+    {"user token", "NAME", "Give a user a new token for the API", 1, 1, .look = do_user_token,
+     .flags = "revoke " WAREHOUSE,
+     .description =
+         "Prints it once; the warehouse keeps only a hash. An earlier one stops working.\n",
+     .examples = "  ebb user token kim > kim.token\n"
+                 "  ebb user token kim --revoke\n"},
     {"user list", "", "List the users", 0, 0, .look = do_user_list, .flags = "format " WAREHOUSE,
      .description = "Shows each one's agency, source and rights.\n",
      .examples = "  ebb user list --format json\n"},

@@ -6,7 +6,7 @@ static void write_overview(FILE *out) {
           "Usage: ebb COMMAND [ARGUMENT...] [--FLAG...]\n\nCommands:\n",
           out);
     for (const Command *command = COMMANDS; command->name; command++) {
-        fprintf(out, "  %-13s%s\n", command->name, command->purpose);
+        fprintf(out, "  %-15s%s\n", command->name, command->purpose);
     }
     fputs("\nExamples:\n"
           "  ebb sync orders.csv --key order_no\n"

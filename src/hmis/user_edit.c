@@ -10,7 +10,7 @@
 enum { LONGEST_NAME = 100 };
 
 /* Those that ebb itself asks for. The scripts' RIGHTS clauses name the others. */
-static const char *const GENERAL_RIGHTS[] = {"restore", "approve"};
+static const char *const GENERAL_RIGHTS[] = {"restore", "approve", "see-all"};
 
 typedef struct Edit {
     const EbbOptions *options;

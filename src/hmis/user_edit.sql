@@ -5,6 +5,7 @@ INSERT INTO ebb.users (name, agency, source, rights) VALUES ({name}, {agency}, {
 UPDATE ebb.users SET agency = {agency}, source = {source}, rights = {rights} WHERE name = {name}
 
 -- name: SQL_REMOVE
+DELETE FROM ebb.credentials WHERE user_name = {name};
 DELETE FROM ebb.users WHERE name = {name}
 
 -- name: SQL_OWNERS

@@ -32,39 +32,38 @@ static void add_node(Text *text, const PlanTable *table) {
 
 /* The arrows into one table. */
 typedef struct Arrows {
-    Text *text;
+    Arena *arena;
     const PlanTable *to;
-    Names drawn;
+    GraphArrows list;
 } Arrows;
 
-static void add_arrow(Arrows *arrows, const PlanTable *from, const char *arrow) {
-    Arena *arena = arrows->text->arena;
-    const char *line =
-        arena_format(arena, "  t%zu %s t%zu\n", from->index, arrow, arrows->to->index);
-    if (!names_have(arrows->drawn, line)) {
-        LIST_ADD(arena, &arrows->drawn, line);
-        text_add(arrows->text, line);
+static void add_arrow(Arrows *arrows, GraphArrow arrow) {
+    EACH(known, arrows->list) {
+        if (known->from == arrow.from && name_equal(known->label, arrow.label)) {
+            return;
+        }
     }
+    LIST_ADD(arrows->arena, &arrows->list, arrow);
 }
 
 static bool add_scope_arrow(const Expr *expr, void *context) {
     if (expr->kind == EXPR_DELIVERED || expr->kind == EXPR_EXISTS) {
-        add_arrow(context, expr->table, "-.->|scope|");
+        add_arrow(context, (GraphArrow){expr->table, true, "scope", "scope"});
     }
     return false;
 }
 
 static void add_inputs(Arrows *arrows, const Query *query, bool runs_again) {
     EACH(input, query->inputs) {
-        add_arrow(arrows, input->table,
-                  !runs_again                             ? "-->|full load|"
-                  : explain_propagates(arrows->to, input) ? "-->"
-                                                          : "-->|no deletions|");
+        const bool propagates = runs_again && explain_propagates(arrows->to, input);
+        const char *label = !runs_again ? "full load" : propagates ? NULL : "no deletions";
+        add_arrow(arrows,
+                  (GraphArrow){input->table, false, label, propagates ? "propagated" : NULL});
     }
 }
 
-static void add_arrows(Text *text, const PlanTable *table) {
-    Arrows arrows = {.text = text, .to = table};
+GraphArrows graph_arrows(Arena *arena, const PlanTable *table) {
+    Arrows arrows = {.arena = arena, .to = table};
     if (table->dataset) {
         add_inputs(&arrows, table->dataset->query, !table->dataset->phased);
         if (table->dataset->incremental) {
@@ -72,14 +71,24 @@ static void add_arrows(Text *text, const PlanTable *table) {
         }
     } else if (table->import) {
         EACH(link, table->import->parents) {
-            add_arrow(&arrows, link->table, "-.->|cascade|");
+            add_arrow(&arrows, (GraphArrow){link->table, true, "cascade", "cascade"});
         }
         expr_any(table->import->scope, add_scope_arrow, &arrows);
     } else {
-        add_arrow(&arrows, table->tracked, "-.->|absent keys|");
+        add_arrow(&arrows, (GraphArrow){table->tracked, true, "absent keys", NULL});
     }
     EACH(list, table->lists) {
-        add_arrow(&arrows, list->table, "-.->|delete list|");
+        add_arrow(&arrows, (GraphArrow){list->table, true, "delete list", "listed"});
+    }
+    return arrows.list;
+}
+
+static void add_arrows(Text *text, const PlanTable *table) {
+    const GraphArrows arrows = graph_arrows(text->arena, table);
+    EACH(arrow, arrows) {
+        text_addf(text, "  t%zu %s%s t%zu\n", arrow->from->index, arrow->evidence ? "-.->" : "-->",
+                  arrow->label ? arena_format(text->arena, "|%s|", arrow->label) : "",
+                  table->index);
     }
 }
 

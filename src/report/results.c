@@ -1,9 +1,9 @@
 /* `ebb results`: one run's part of the journal, filtered, with each reason put into words. A held
  * run has no entries, so its results are the guard's objections and their sample keys. */
+#include "report/results.h"
+
 #include "report/display.h"
-#include "report/reading.h"
 #include "report/results.sql.h"
-#include "report/run_log.h"
 #include "report/words.h"
 
 #include <inttypes.h>
@@ -19,41 +19,73 @@ static const char *is_among(Arena *arena, const char *column, Names words) {
 }
 
 /* The table may have left the script since the run, and so the catalog too. */
-static EbbStatus find_table(const Reading *reading, Sql *sql, const Table **table) {
+static EbbStatus check_table(const Reading *reading, const Sql *sql, const Table **table) {
     int64_t entries = 0;
-    sql_bind_text(sql, "wanted_table", reading->options->table);
     TRY(sql_number(sql, SQL_WAS_JOURNALLED, &entries));
     if (entries == 0) {
         Table *found = NULL;
         TRY(warehouse_lookup(&reading->warehouse, reading->options->table, &found));
-        sql_bind_text(sql, "wanted_table", found->name);
         *table = found;
     }
     return EBB_OK;
 }
 
-static void bind_filters(Sql *sql, const EbbOptions *options) {
+static void bind_filters(Sql *sql, const Reading *reading) {
+    const EbbOptions *options = reading->options;
     Arena *arena = sql->arena;
-    const char *table =
-        sql_fill(sql, options->table ? "lower(table_name) = lower({wanted_table})" : "TRUE");
-    sql_bind(sql, "wanted",
-             arena_format(arena, "%s%s%s", table, is_among(arena, "action", options->actions),
-                          is_among(arena, "reason", options->reasons)));
+    Table *table = NULL;
+    const bool known =
+        options->table && warehouse_lookup(&reading->warehouse, options->table, &table) == EBB_OK;
+    sql_bind_text(sql, "wanted_table", known ? table->name : options->table);
+    sql_bind_text(sql, "source", options->source);
+    sql_bind_text(sql, "search", options->search);
+    sql_bind_template(sql, "by_table", options->table ? SQL_BY_TABLE : "");
+    sql_bind_template(sql, "by_source", options->source ? "AND system = {source}" : "");
+    sql_bind_template(sql, "by_key", options->search ? SQL_BY_KEY : "");
+    sql_bind(sql, "by_action", is_among(arena, "action", options->actions));
+    sql_bind(sql, "by_reason", is_among(arena, "reason", options->reasons));
+    sql_bind_template(sql, "wanted",
+                      "TRUE {by_table} {by_source} {by_key} {by_action} {by_reason}");
     sql_bind(sql, "limit",
-             options->limit > 0 ? arena_format(arena, "LIMIT %" PRId64, options->limit) : "");
+             options->limit > 0 ? arena_format(arena, "OFFSET %" PRId64 " LIMIT %" PRId64,
+                                               options->offset, options->limit)
+                                : "");
 }
 
-static const char *samples_sql(Arena *arena, const LoggedRun *run) {
+static const char *samples_sql(const Reading *reading, const LoggedRun *run) {
+    Arena *arena = reading->warehouse.sql.arena;
     Text values = {.arena = arena};
-    text_add(&values, "(CAST(NULL AS VARCHAR), '', '')");
+    text_add(&values, "(CAST(NULL AS VARCHAR), '', '', '')");
     EACH(hold, run->holds) {
+        const Table *table = warehouse_find(&reading->warehouse, hold->table, false);
         for (size_t i = 0; i == 0 || i < hold->sample.count; i++) {
-            text_addf(&values, ", (%s, %s, %s)", sql_literal(arena, hold->table),
+            text_addf(&values, ", (%s, %s, %s, %s)", sql_literal(arena, hold->table),
+                      sql_literal(arena, table && table->sender ? run->source : NULL),
                       sql_literal(arena, i < hold->sample.count ? hold->sample.items[i] : NULL),
                       sql_literal(arena, hold->why));
         }
     }
     return text_string(&values);
+}
+
+void results_bind(const Reading *reading, const LoggedRun *run, Sql *sql) {
+    bind_filters(sql, reading);
+    sql_bind_number(sql, "run", run->run);
+    sql_bind(sql, "explanation", words_reason_sql(sql->arena, "action", "reason"));
+    sql_bind(sql, "samples", samples_sql(reading, run));
+    sql_bind_query(sql, "matching", run->token ? SQL_HELD : SQL_JOURNALLED);
+    sql_bind_template(sql, "results",
+                      run->token ? "SELECT * FROM {matching} m {limit}" : SQL_RESULTS);
+    sql_bind_template(sql, "results_count", "SELECT count(*) FROM {matching} m");
+}
+
+EbbStatus results_write_csv(const Reading *reading, const LoggedRun *run, FILE *file) {
+    Sql sql = reading->warehouse.sql;
+    Output output = output_for(reading->options, file);
+    output.format = FORMAT_CSV;
+    output.report = true;
+    results_bind(reading, run, &sql);
+    return output_query(&sql, "{results}", output, NULL);
 }
 
 static const char *heading(Arena *arena, const LoggedRun *run, const Table *table) {
@@ -85,18 +117,14 @@ static EbbStatus write_results(Reading *reading, const void *request) {
     }
     const LoggedRun *run = &log.items[0];
     const Table *table = NULL;
+    results_bind(reading, run, &sql);
     if (reading->options->table) {
-        TRY(find_table(reading, &sql, &table));
+        TRY(check_table(reading, &sql, &table));
     }
-    bind_filters(&sql, reading->options);
-    sql_bind(&sql, "explanation", words_reason_sql(sql.arena, "action", "reason"));
-    sql_bind(&sql, "samples", samples_sql(sql.arena, run));
-    const char *results = run->token ? SQL_HELD : SQL_RESULTS;
     reading->output.report = true;
     if (reading->output.format != FORMAT_TABLE) {
-        return output_query(&sql, results, reading->output, NULL);
+        return output_query(&sql, "{results}", reading->output, NULL);
     }
-    sql_bind_query(&sql, "results", results);
     TRY(output_text(reading->output, heading(sql.arena, run, table), sql.error));
     int64_t rows = 0;
     TRY(output_query(&sql, SQL_SHOWN, reading->output, &rows));

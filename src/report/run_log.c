@@ -50,9 +50,11 @@ EbbStatus run_log_read(const Sql *sql, const char *condition, RunLog *log) {
                          .user = rows_text(rows, i, 2),
                          .command = rows_text(rows, i, 3),
                          .script = rows_text(rows, i, 4),
-                         .token = rows_text(rows, i, 5)};
+                         .token = rows_text(rows, i, 5),
+                         .summary = rows_text(rows, i, 7),
+                         .source = rows_text(rows, i, 8)};
         json_t *files = json_loads(rows_text(rows, i, 6), 0, NULL);
-        json_t *summary = json_loads(rows_text(rows, i, 7), 0, NULL);
+        json_t *summary = json_loads(run.summary, 0, NULL);
         const bool readable = files && summary;
         read_files(sql->arena, files, &run);
         read_summary(sql->arena, summary, &run);

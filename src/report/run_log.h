@@ -13,7 +13,9 @@ typedef struct Delivered {
 typedef struct LoggedRun {
     int64_t run;
     const char *at, *user, *command, *script;
-    const char *token; /* set if it was held */
+    const char *source;  /* NULL unless its script has a SENDER */
+    const char *summary; /* as JSON */
+    const char *token;   /* set if it was held */
     LIST(Delivered) files;
     LIST(TableSummary) tables; /* names and counts only */
     LIST(Hold) holds;

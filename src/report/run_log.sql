@@ -1,6 +1,6 @@
 -- name: SQL_READ
 SELECT run, CAST(date_trunc('second', started_at) AS VARCHAR), user_name, command, script,
-       CASE WHEN status = 'held' THEN token END, files, summary
+       CASE WHEN status = 'held' THEN token END, files, summary, source
 FROM ebb.runs r WHERE {condition} ORDER BY run
 
 -- The counts of a held run are NULL, since it changed nothing.

@@ -28,6 +28,7 @@ typedef LIST(Event) Events;
 
 typedef struct Story {
     const Reading *reading;
+    bool in_shell; /* its reader can type the commands that it suggests */
     const Table *table;
     const PlanTable *definition; /* NULL if the script no longer has the table */
     Plan plan;
@@ -44,6 +45,12 @@ typedef struct Story {
     Events events;
     LIST(Fact) facts;
 } Story;
+
+/* All the facts about the row of the table `name` that has this key. */
+EBB_CHECKED EbbStatus story_gather(const Reading *reading, const char *name, Names key,
+                                   bool in_shell, Story *story);
+/* A value for each key column. A composite key may also be given as the journal shows it. */
+Names story_key_values(Arena *arena, const Table *table, Names given);
 
 void story_tell(Story *story, Topic topic, const char *format, ...) PRINTF(3, 4);
 /* The latest event that is not an `ignored` one, or NULL. */

@@ -129,9 +129,10 @@ static const char *sample_text(Arena *arena, Names sample, bool more) {
                         more ? ", ..." : "");
 }
 
-static void add_aside(Text *text, int64_t count, const char *words) {
-    if (count > 0) {
-        text_addf(text, "  %s %s\n", text_number(text->arena, count), words);
+static void add_aside(Text *text, const char *kind, int64_t count) {
+    const char *aside = words_aside(text->arena, kind, count);
+    if (aside) {
+        text_addf(text, "  %s\n", aside);
     }
 }
 
@@ -141,8 +142,8 @@ static const char *details(Arena *arena, const EbbSummary *summary, const TableS
         const char *name = summary_action_name(action);
         EACH(it, table->reasons) {
             if (it->action == action && it->reason) {
-                add_aside(&text, it->count,
-                          arena_format(arena, "%s: %s", name, words_reason(name, it->reason)));
+                text_addf(&text, "  %s %s: %s\n", text_number(arena, it->count), name,
+                          words_reason(name, it->reason));
             }
         }
         if (action == EBB_DELETED && table->sample.count > 0 && !summary->token) {
@@ -150,11 +151,10 @@ static const char *details(Arena *arena, const EbbSummary *summary, const TableS
             text_addf(&text, "  Deleted keys: %s\n", sample_text(arena, table->sample, more));
         }
     }
-    add_aside(&text, table->spared, "spared: by a silent system or the stability window");
-    add_aside(&text, table->kept_out, "kept out: delivered, but listed or below a deleted parent");
-    add_aside(&text, table->missing,
-              "missing: stored, but not delivered; --replace would delete them");
-    add_aside(&text, table->orphans, "loaded below a parent that was never seen");
+    add_aside(&text, "spared", table->spared);
+    add_aside(&text, "kept_out", table->kept_out);
+    add_aside(&text, "missing", table->missing);
+    add_aside(&text, "orphans", table->orphans);
     EACH(note, table->notes) {
         text_addf(&text, "  %s\n", display_string(arena, *note));
     }

@@ -14,8 +14,7 @@
 
 typedef struct Question {
     const char *table;
-    const char *const *key;
-    size_t count;
+    Names key;
 } Question;
 
 static const struct {
@@ -35,22 +34,15 @@ void story_tell(Story *story, Topic topic, const char *format, ...) {
     LIST_ADD(arena, &story->facts, fact);
 }
 
-/* A composite key may also be given as the journal shows it. */
-static Names key_values(Arena *arena, const Question *question, const Table *table) {
+Names story_key_values(Arena *arena, const Table *table, Names given) {
     const size_t width = table_bare_key(table).count;
     Names values = {0};
-    if (question->count == 1 && width > 1) {
-        json_t *holder = json_pack("{so*}", "key", json_loads(question->key[0], 0, NULL));
+    if (given.count == 1 && width > 1) {
+        json_t *holder = json_pack("{so*}", "key", json_loads(given.items[0], 0, NULL));
         values = json_get_names(arena, holder, "key");
         json_decref(holder);
     }
-    if (values.count != width) {
-        values = (Names){0};
-        for (size_t i = 0; i < question->count; i++) {
-            LIST_ADD(arena, &values, question->key[i]);
-        }
-    }
-    return values;
+    return values.count == width ? values : given;
 }
 
 /* The typed comparison lets the engine skip most of the table. A cast may round, so the key's text
@@ -221,37 +213,46 @@ static EbbStatus write_story(Story *story) {
     return output_text(output, prose, story->sql.error);
 }
 
-static EbbStatus answer(Reading *reading, const void *request) {
-    const Question *question = request;
+EbbStatus story_gather(const Reading *reading, const char *name, Names key, bool in_shell,
+                       Story *story) {
     Table *table = NULL;
-    TRY(warehouse_lookup(&reading->warehouse, question->table, &table));
-    Story story = {.reading = reading, .table = table, .sql = reading->warehouse.sql};
-    const Names values = key_values(story.sql.arena, question, table);
+    TRY(warehouse_lookup(&reading->warehouse, name, &table));
+    *story = (Story){
+        .in_shell = in_shell, .reading = reading, .table = table, .sql = reading->warehouse.sql};
+    const Names values = story_key_values(story->sql.arena, table, key);
     const char *source = reading->options->source;
     if (source && !table->sender) {
-        return FAIL_USAGE(story.sql.error, "--source needs a table with a SENDER, and %s has none",
+        return FAIL_USAGE(story->sql.error, "--source needs a table with a SENDER, and %s has none",
                           table->name);
     }
-    story.sender = table->sender && !source ? DEFAULT_SOURCE : source;
-    reading_bind(&story.sql, table);
-    table_bind_sender(&story.sql, table, story.sender);
-    TRY(bind_key(&story, values));
-    TRY(reading_definition(reading, table, &story.plan, &story.definition));
-    TRY(read_row(&story));
-    TRY(story_read_events(&story));
-    tell_state(&story);
-    TRY(table->sender && !source ? tell_other_senders(&story) : EBB_OK);
-    TRY(story_tell_history(&story));
-    TRY(table->sender && story.definition ? story_tell_below(&story) : EBB_OK);
+    story->sender = table->sender && !source ? DEFAULT_SOURCE : source;
+    reading_bind(&story->sql, table);
+    table_bind_sender(&story->sql, table, story->sender);
+    TRY(bind_key(story, values));
+    TRY(reading_definition(reading, table, &story->plan, &story->definition));
+    TRY(read_row(story));
+    TRY(story_read_events(story));
+    tell_state(story);
+    TRY(table->sender && !source ? tell_other_senders(story) : EBB_OK);
+    TRY(story_tell_history(story));
+    TRY(table->sender && story->definition ? story_tell_below(story) : EBB_OK);
     if (table->storage == STORAGE_VIEW) {
-        tell_view(&story);
+        tell_view(story);
     } else {
-        TRY(story_tell_present(&story));
+        TRY(story_tell_present(story));
     }
+    return EBB_OK;
+}
+
+static EbbStatus answer(Reading *reading, const void *request) {
+    const Question *question = request;
+    Story story;
+    TRY(story_gather(reading, question->table, question->key, true, &story));
     return write_story(&story);
 }
 
 EbbStatus ebb_why(const EbbOptions *options, const char *table, const char *const *key,
                   size_t count, FILE *out, EbbError *error) {
-    return reading_do(options, out, answer, &(Question){table, key, count}, error);
+    return reading_do(options, out, answer,
+                      &(Question){table, {.items = (const char **)key, .count = count}}, error);
 }

@@ -184,10 +184,10 @@ static void tell_way_back(Story *story) {
     }
     if (story->state == ROW_FLAGGED && name_equal(story->reason, "cascade")) {
         story_tell(story, TOPIC_NOW, "It comes back when its parent does.");
-    } else if (story->state == ROW_FLAGGED) {
+    } else if (story->state == ROW_FLAGGED && story->in_shell) {
         story_tell(story, TOPIC_NOW, "To bring it back by hand: ebb restore %s %s",
                    words_for_shell(arena, story->table->name), story->typed_key);
-    } else if (import->filter) {
+    } else if (story->state != ROW_FLAGGED && import->filter) {
         story_tell(story, TOPIC_NOW,
                    "A delivered row that fails FILTEREDBY is left out, and counts as absent.");
     }

@@ -32,6 +32,22 @@ static const Wording WORDINGS[] = {
     {"ignored", "erased", "erased earlier, and kept out for good"},
 };
 
+const char *const WORDS_ASIDES[] = {"spared", "kept_out", "missing", "orphans", NULL};
+
+const char *words_aside(Arena *arena, const char *kind, int64_t count) {
+    static const char *const wordings[] = {
+        "spared: by a silent system or the stability window",
+        "kept out: delivered, but listed or below a deleted parent",
+        "missing: stored, but not delivered; --replace would delete them",
+        "loaded below a parent that was never seen"};
+    for (size_t i = 0; count > 0 && i < COUNT_OF(wordings); i++) {
+        if (strcmp(WORDS_ASIDES[i], kind) == 0) {
+            return arena_format(arena, "%s %s", text_number(arena, count), wordings[i]);
+        }
+    }
+    return NULL;
+}
+
 const char *words_reason(const char *action, const char *reason) {
     for (const Wording *it = WORDINGS; it < WORDINGS + COUNT_OF(WORDINGS); it++) {
         if (name_equal(it->action, action) && name_equal(it->reason, reason)) {

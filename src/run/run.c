@@ -42,6 +42,21 @@ EbbStatus run_perform(const EbbOptions *options, const char *command,
     return status;
 }
 
+static EbbStatus check_approver(const Batch *batch) {
+    const Sql *sql = &batch->sql;
+    const char *name = batch->options->approver;
+    const User *approver = batch->user;
+    if (name) {
+        TRY(user_find(batch->warehouse, name, &approver));
+        if (!approver) {
+            return user_unknown(name, sql->error);
+        }
+        LIST_ADD(sql->arena, &batch->summary->notes,
+                 arena_format(sql->arena, "Approved by %s.", name));
+    }
+    return user_require(approver, "approve", "approve a held run", sql->error);
+}
+
 /* Some options would let a user do what no right allows. */
 static EbbStatus check_user(const Batch *batch) {
     const EbbOptions *options = batch->options;
@@ -65,8 +80,7 @@ static EbbStatus check_user(const Batch *batch) {
     if (options->max_deletes.kind != LIMIT_DEFAULT) {
         TRY(user_require(batch->user, "approve", "change the guard's limit", error));
     }
-    return options->approve ? user_require(batch->user, "approve", "approve a held run", error)
-                            : EBB_OK;
+    return options->approve ? check_approver(batch) : EBB_OK;
 }
 
 EbbStatus run_open_warehouse(Run *run) {
@@ -142,6 +156,9 @@ EbbStatus run_conclude(Run *run) {
         LIST_ADD(sql->arena, &batch->summary->notes, problem_render(sql->arena, problem));
     }
     TRY(guard_judge(batch));
+    if (batch->options->review) {
+        TRY(batch->options->review(batch->options->review_context, batch));
+    }
     TRY(arena_check(sql->arena, sql->error));
     const EbbStatus status = batch->summary->token ? EBB_HELD : EBB_OK;
     if (batch->options->dry_run) {

@@ -27,6 +27,16 @@ void json_add(Arena *arena, json_t *array, json_t *item) {
     }
 }
 
+void json_put(Arena *arena, json_t *object, const char *member, json_t *value) {
+    if (json_object_set_new(object, member, value) != 0) {
+        arena->failed = true;
+    }
+}
+
+void json_put_text(Arena *arena, json_t *object, const char *member, const char *text) {
+    json_put(arena, object, member, json_text(arena, text));
+}
+
 json_t *json_names(Arena *arena, Names names) {
     json_t *array = json_array();
     EACH(name, names) {

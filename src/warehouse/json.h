@@ -13,6 +13,9 @@ json_t *json_text(Arena *arena, const char *text);
 json_t *json_names(Arena *arena, Names names);
 /* Appends `item`, taking it over. */
 void json_add(Arena *arena, json_t *array, json_t *item);
+/* Sets a member, taking `value` over. */
+void json_put(Arena *arena, json_t *object, const char *member, json_t *value);
+void json_put_text(Arena *arena, json_t *object, const char *member, const char *text);
 
 /* NULL unless the member is a string. */
 const char *json_get_text(Arena *arena, const json_t *object, const char *member);

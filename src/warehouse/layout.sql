@@ -57,6 +57,9 @@ CREATE TABLE ebb.graves (
 CREATE TABLE ebb.users (
     name VARCHAR NOT NULL, agency VARCHAR NOT NULL, source VARCHAR NOT NULL, rights VARCHAR NOT NULL);
 
+-- kind is 'password' or 'token', and a user has at most one of each.
+CREATE TABLE ebb.credentials (user_name VARCHAR NOT NULL, kind VARCHAR NOT NULL, hash VARCHAR NOT NULL);
+
 -- What each source's HMIS exports have said of the system that sends them.
 CREATE TABLE ebb.senders (
     source VARCHAR NOT NULL, implementation_id VARCHAR, source_id VARCHAR, hash_status VARCHAR);

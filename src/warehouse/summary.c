@@ -38,16 +38,10 @@ void summary_note(Arena *arena, TableSummary *table, const char *format, ...) {
     LIST_ADD(arena, &table->notes, note);
 }
 
-static void put(Arena *arena, json_t *object, const char *member, json_t *value) {
-    if (json_object_set_new(object, member, value) != 0) {
-        arena->failed = true;
-    }
-}
-
 static json_t *table_json(Arena *arena, const TableSummary *table) {
     json_t *object = json_object(), *reasons = json_object();
     for (int i = 0; i < ACTION_COUNT; i++) {
-        put(arena, object, summary_action_name((EbbAction)i), json_integer(table->counts[i]));
+        json_put(arena, object, summary_action_name((EbbAction)i), json_integer(table->counts[i]));
     }
     const struct {
         const char *name;
@@ -56,16 +50,16 @@ static json_t *table_json(Arena *arena, const TableSummary *table) {
                   {"orphans", table->orphans}, {"missing", table->missing},
                   {"records", table->records}, {"parsed", table->parsed}};
     for (size_t i = 0; i < COUNT_OF(extras) && !table->dataset; i++) {
-        put(arena, object, extras[i].name, json_integer(extras[i].count));
+        json_put(arena, object, extras[i].name, json_integer(extras[i].count));
     }
     EACH(reason, table->reasons) {
         const char *name =
             arena_format(arena, "%s %s", summary_action_name(reason->action), reason->reason);
-        put(arena, reasons, name, json_integer(reason->count));
+        json_put(arena, reasons, name, json_integer(reason->count));
     }
-    put(arena, object, "reasons", reasons);
-    put(arena, object, "view", json_boolean(table->view));
-    put(arena, object, "notes", json_names(arena, table->notes));
+    json_put(arena, object, "reasons", reasons);
+    json_put(arena, object, "view", json_boolean(table->view));
+    json_put(arena, object, "notes", json_names(arena, table->notes));
     return object;
 }
 
@@ -75,8 +69,9 @@ const char *summary_json(Arena *arena, const EbbSummary *summary) {
         const TableSummary *table = *item;
         const bool taken = json_object_get(tables, table->name) != NULL;
         if (!taken || !table->view) {
-            put(arena, tables, taken ? arena_format(arena, "main.%s", table->name) : table->name,
-                table_json(arena, table));
+            json_put(arena, tables,
+                     taken ? arena_format(arena, "main.%s", table->name) : table->name,
+                     table_json(arena, table));
         }
     }
     EACH(hold, summary->holds) {

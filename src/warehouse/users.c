@@ -5,6 +5,14 @@
 
 #include <string.h>
 
+User user_of_row(Arena *arena, Rows rows, size_t row) {
+    json_t *holder = json_pack("{so*}", "rights", json_loads(rows_text(rows, row, 3), 0, NULL));
+    const User user = {rows_text(rows, row, 0), rows_text(rows, row, 1), rows_text(rows, row, 2),
+                       json_get_names(arena, holder, "rights")};
+    json_decref(holder);
+    return user;
+}
+
 EbbStatus user_find(const Warehouse *warehouse, const char *name, const User **user) {
     Sql sql = warehouse->sql;
     Rows rows;
@@ -18,10 +26,7 @@ EbbStatus user_find(const Warehouse *warehouse, const char *name, const User **u
     if (!found) {
         return FAIL_MEMORY(sql.error);
     }
-    json_t *holder = json_pack("{so*}", "rights", json_loads(rows_text(rows, 0, 3), 0, NULL));
-    *found = (User){rows_text(rows, 0, 0), rows_text(rows, 0, 1), rows_text(rows, 0, 2),
-                    json_get_names(sql.arena, holder, "rights")};
-    json_decref(holder);
+    *found = user_of_row(sql.arena, rows, 0);
     *user = found;
     return arena_check(sql.arena, sql.error);
 }
@@ -56,8 +61,12 @@ EbbStatus user_require(const User *user, const char *right, const char *deed, Eb
                : FAIL(error, "%s may not %s: that needs the right `%s`", user->name, deed, right);
 }
 
+bool user_sees(const User *user, const char *sender) {
+    return user_may(user, "see-all") || (sender && strcmp(user->source, sender) == 0);
+}
+
 EbbStatus user_require_source(const User *user, const char *sender, EbbError *error) {
-    if (user && (!sender || strcmp(user->source, sender) != 0)) {
+    if (user && (sender ? strcmp(user->source, sender) != 0 : !user_sees(user, NULL))) {
         return FAIL(error, "%s may work only on the source %s%s%s", user->name, user->source,
                     sender ? ", not on " : "", sender ? sender : "");
     }

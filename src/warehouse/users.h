@@ -11,6 +11,9 @@ typedef struct User {
     Names rights;
 } User;
 
+/* From a row that starts with the columns of ebb.users. */
+User user_of_row(Arena *arena, Rows rows, size_t row);
+
 /* Sets `user` to NULL if there is none of that name. */
 EBB_CHECKED EbbStatus user_find(const Warehouse *warehouse, const char *name, const User **user);
 /* Fails, saying that there is none. */
@@ -25,5 +28,8 @@ bool user_may(const User *user, const char *right);
 /* Fails unless the user has the right. `deed` completes "may not ...". */
 EBB_CHECKED EbbStatus user_require(const User *user, const char *right, const char *deed,
                                    EbbError *error);
-/* Fails unless the user's source is `sender`. */
+/* Whether the user may look at this sender's rows or, with NULL, at rows that are no one source's.
+ */
+bool user_sees(const User *user, const char *sender);
+/* Fails unless the user's source is `sender`. Rows that have none are for those who see all. */
 EBB_CHECKED EbbStatus user_require_source(const User *user, const char *sender, EbbError *error);

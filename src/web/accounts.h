@@ -1,0 +1,32 @@
+/* The server's copy of the users and their credentials. It lets people sign in, upload and watch
+ * their jobs while a run holds the warehouse, and is read again whenever the file has changed. */
+#pragma once
+
+#include "warehouse/users.h"
+
+#include <pthread.h>
+#include <sys/stat.h>
+
+typedef struct Account {
+    User user;
+    const char *password, *token; /* hashes, or NULL */
+} Account;
+
+/* Starts as {.mutex = PTHREAD_MUTEX_INITIALIZER, .db = ...}. */
+typedef struct Accounts {
+    pthread_mutex_t mutex;
+    const char *db;
+    struct stat file; /* as it was when the list was read */
+    Arena arena;
+    LIST(Account) list;
+} Accounts;
+
+void accounts_free(Accounts *accounts);
+
+bool accounts_are_current(Accounts *accounts);
+/* Reads them from the open warehouse, unless they are current. */
+EBB_CHECKED EbbStatus accounts_follow(Accounts *accounts, const Warehouse *warehouse);
+
+/* These give a copy in `arena`, or NULL. */
+const Account *accounts_find(Accounts *accounts, Arena *arena, const char *name);
+const Account *accounts_find_token(Accounts *accounts, Arena *arena, const char *token);
