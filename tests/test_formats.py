@@ -134,6 +134,11 @@ class Parquet(FormatTest):
         self.sync("t.parquet", self.copied(f"SELECT 1 AS id, {listed}", "t.parquet"))
         self.assertEqual(self.table()[1], [("1", *values.values())])
 
+    def test_every_day_of_four_centuries(self):
+        query = "SELECT range AS id, DATE '1800-01-01' + range::INTEGER AS day FROM range(146100)"
+        self.sync("t.parquet", self.copied(query, "t.parquet"))
+        self.assert_rows("SELECT count(*) FROM t WHERE day = DATE '1800-01-01' + id::INTEGER", "146100")
+
     def test_rows_keep_their_order_across_row_groups(self):
         query = "SELECT CASE range WHEN 299999 THEN NULL ELSE range END AS id, 'a' AS v FROM range(300000)"
         self.sync("t.parquet", self.copied(query, "t.parquet"), "--threads", "3", status=1, says="300000")

@@ -60,7 +60,7 @@ static inline const JsonKey *find_key(const Snapshot *snapshot, Field name, size
 EbbStatus json_rows_split(Reader *reader, size_t row, EbbError *error) {
     const size_t width = reader->part->layout.names.count;
     Field *fields = memset(reader->fields + row * width, 0, width * sizeof *fields);
-    JsonLine line;
+    JsonLine line = {0};
     TRY(open_line(reader, row, &line, error));
     size_t next = 0;
     for (Field name, value; !line.fault && json_line_next(&line, &name, &value);) {
@@ -110,7 +110,7 @@ static void add_to_header(const Snapshot *snapshot, Feed *feed, ptrdiff_t at) {
 }
 
 static EbbStatus learn_line(Snapshot *snapshot, Reader *reader, size_t row, EbbError *error) {
-    JsonLine line;
+    JsonLine line = {0};
     TRY(open_line(reader, row, &line, error));
     size_t next = 0;
     for (Field name, value; !line.fault && json_line_next(&line, &name, &value);) {

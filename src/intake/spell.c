@@ -59,31 +59,41 @@ static inline char *put_number(char *out, Int128 digits, int scale) {
     return out + 1;
 }
 
-/* Two digits after a separator. */
-static inline char *put_pair(char *out, char separator, unsigned pair) {
-    out[0] = separator;
-    out[1] = (char)('0' + pair / 10);
-    out[2] = (char)('0' + pair % 10);
-    return out + 3;
+static inline char *put_pair(char *out, unsigned pair) {
+    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
+                                "25262728293031323334353637383940414243444546474849"
+                                "50515253545556575859606162636465666768697071727374"
+                                "75767778798081828384858687888990919293949596979899";
+    return (char *)memcpy(out, pairs + 2 * (size_t)pair, 2) + 2;
+}
+
+static inline char *put_part(char *out, char separator, unsigned pair) {
+    *out = separator;
+    return put_pair(out + 1, pair);
 }
 
 static inline int64_t floor_divide(int64_t value, int64_t divisor) {
     return value / divisor - (value % divisor < 0);
 }
 
-/* Years are counted from March, so that a leap day comes last, in eras of 400. */
+/* Years are counted from March, so that a leap day comes last, and from so many eras of 400 years
+ * ago that none is negative. Counting in quarters of days makes centuries and years equally long.
+ */
 static inline char *put_date(char *out, int64_t days) {
-    enum { ERA_DAYS = 146097, DAYS_TO_1970 = 719468 };
-    const int64_t era = floor_divide(days + DAYS_TO_1970, ERA_DAYS);
-    const unsigned of_era = (unsigned)(days + DAYS_TO_1970 - era * ERA_DAYS);
-    const unsigned years = (of_era - of_era / 1460 + of_era / 36524 - of_era / 146096) / 365;
-    const unsigned of_year = of_era - (365 * years + years / 4 - years / 100);
-    const unsigned months = (5 * of_year + 2) / 153;
-    const int64_t year = era * 400 + years + (months >= 10);
-    *out = '-';
-    out = put_whole(out + (year < 0), (uint64_t)llabs(year), 4);
-    out = put_pair(out, '-', months < 10 ? months + 3 : months - 9);
-    return put_pair(out, '-', of_year - (153 * months + 2) / 5 + 1);
+    enum { ERA_DAYS = 146097, DAYS_TO_1970 = 719468, ERAS_BEFORE = 1 << 14, JANUARY = 306 };
+    const uint64_t quarters =
+        4 * (uint64_t)(days + DAYS_TO_1970 + (int64_t)ERAS_BEFORE * ERA_DAYS) + 3;
+    const unsigned of_century = (unsigned)(quarters % ERA_DAYS) | 3;
+    const unsigned of_year = of_century % 1461 / 4;
+    const unsigned next = of_year >= JANUARY;
+    const unsigned month_and_day = 2141 * of_year + 197913;
+    const int64_t year = ((int64_t)(quarters / ERA_DAYS) - 4 * (int64_t)ERAS_BEFORE) * 100 +
+                         of_century / 1461 + next;
+    out = year >= 0 && year < 10000
+              ? put_pair(put_pair(out, (unsigned)year / 100), (unsigned)year % 100)
+              : put_number(out, year, 0);
+    out = put_part(out, '-', (month_and_day >> 16) - 12 * next);
+    return put_part(out, '-', (month_and_day & 0xFFFF) / 2141 + 1);
 }
 
 static inline char *put_timestamp(char *out, int64_t ticks, int places) {
@@ -93,9 +103,9 @@ static inline char *put_timestamp(char *out, int64_t ticks, int places) {
     const uint64_t fraction = (uint64_t)ticks - (uint64_t)seconds * (uint64_t)unit;
     const int64_t days = floor_divide(seconds, SECONDS_A_DAY);
     const unsigned of_day = (unsigned)(seconds - days * SECONDS_A_DAY);
-    out = put_pair(put_date(out, days), ' ', of_day / 3600);
-    out = put_pair(out, ':', of_day / 60 % 60);
-    out = put_pair(out, ':', of_day % 60);
+    out = put_part(put_date(out, days), ' ', of_day / 3600);
+    out = put_part(out, ':', of_day / 60 % 60);
+    out = put_part(out, ':', of_day % 60);
     *out = '.';
     return fraction ? put_whole(out + 1, fraction, places) : out;
 }
