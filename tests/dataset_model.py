@@ -169,6 +169,7 @@ class Dataset(Table):
         else:
             rows = [Row(values, **{name: term.value(row, joined) for name, term in self.windows.items()})
                     for row, values in zip(joined, plain)]
+            rows = list(set(rows)) if self.union == "UNION" else rows
         if self.default_row:
             rows.append(Row({name: -7 if name in self.key else False if name == self.flag else None
                              for name in self.columns}))

@@ -123,6 +123,15 @@ class Keys(DatasetTest):
         self.load(T="id,g | 1,a | 2, | 3,")
         self.assert_all("G", "a,1 | ,2")
 
+    def test_groups_with_a_null_part_are_told_apart(self):
+        script = T + "DEFINE DATASET G ROWSOURCE T; THIS = T[a, b]; GROUPBY[a, b]; {} END"
+        self.script(script.format("DELETETYPE[SOFT]"))
+        self.load(T="id,a,b | 1,x, | 2,,7")
+        self.load(T="id,a,b | 1,x,")
+        self.assert_journal('[null,"7"],deleted,propagated', "G")
+        self.script(script.format(""))
+        self.again(status=1, says="1 soft-deleted or retained row")
+
     def test_a_key_may_be_part_of_the_groups(self):
         self.script(T + """DEFINE DATASET G ROWSOURCE T; THIS = T[g, label]; THIS[n] = COUNT(*);
                            GROUPBY[g, label]; PRIMARYKEY[g]; END""")
@@ -169,6 +178,12 @@ class Unions(DatasetTest):
         self.load(T="id,v | 2,b")
         self.assert_all("D", "1,a | 2,b")
         self.assert_journal("", "D")
+
+    def test_rows_that_differ_only_in_unmapped_columns_are_one(self):
+        self.script(T + U + "DEFINE DATASET D ROWSOURCE UNION[T, U]; THIS = T[id]; END")
+        self.load(T="id,v | 1,a", U="uid,v | 1,b | 2,c")
+        self.load(U="uid,v | 2,c")
+        self.assert_all("D", "1 | 2")
 
     def test_each_member_brings_its_flag(self):
         self.script(SOFT + U + """IMPORT SOURCE V DELETETYPE[SOFT[gone]] WITH PRIMARYKEY[id] TRACKDELETES

@@ -239,14 +239,20 @@ static const char *joined_limit(const Shape *shape, const char *keys) {
     return arena_format(arena, "\nJOIN %s k ON %s", keys, names_join(arena, tests, " AND "));
 }
 
+/* Rows of a UNION that differ only in columns that are not mapped are one row of a keyed dataset.
+ */
+static bool merges_rows(const Shape *shape) {
+    return shape->query->kind == QUERY_UNION && shape->face.key.count && !shape->aggregates;
+}
+
 const char *query_rows(const Sql *sql, const Shape *shape, Reading reading) {
     Arena *arena = sql->arena;
     const char *keys = reading.keys;
     const bool early = !shape->windows && !shape->key_late && shape->query->kind != QUERY_INLINE;
     reading.keys = early ? keys : NULL;
     Text query = {.arena = arena};
-    text_addf(&query, "SELECT%s\nFROM %s", select_list(shape),
-              query_from(sql, shape, shape->feeds.count, reading));
+    text_addf(&query, "SELECT%s%s\nFROM %s", merges_rows(shape) ? " DISTINCT" : "",
+              select_list(shape), query_from(sql, shape, shape->feeds.count, reading));
     if (reading.keys && !shape->anchor) {
         text_add(&query, joined_limit(shape, keys));
     }

@@ -20,8 +20,15 @@ static Columns pick(const Load *load, NameList names) {
     return columns_pick(arena, load->table->columns, name_list_texts(arena, names));
 }
 
+/* NULL if any of the columns is, since such a row is linked to nothing. */
 static const char *hash(Arena *arena, const char *alias, Columns columns) {
-    return dialect_hash(arena, dialect_key_text(arena, alias, columns));
+    Names missing = {0};
+    EACH(column, columns) {
+        LIST_ADD(arena, &missing,
+                 arena_format(arena, "%s.%s IS NULL", alias, sql_name(arena, column->name)));
+    }
+    return arena_format(arena, "CASE WHEN NOT (%s) THEN %s END", names_join(arena, missing, " OR "),
+                        dialect_hash(arena, dialect_key_text(arena, alias, columns)));
 }
 
 const char *link_condition(const Link *link, const char *parent_alias, const char *child_alias) {

@@ -57,10 +57,10 @@ const char *dialect_key_text(Arena *arena, const char *alias, Columns key) {
         if (key.count == 1) {
             return text;
         }
-        LIST_ADD(arena, &parts,
-                 type_is_number(column->type) || type_is_time(column->type)
-                     ? arena_format(arena, "'\"' || %s || '\"'", text)
-                     : SPELL(arena, "JSON_STRING", text));
+        const char *quoted = type_is_number(column->type) || type_is_time(column->type)
+                                 ? arena_format(arena, "'\"' || %s || '\"'", text)
+                                 : SPELL(arena, "JSON_STRING", text);
+        LIST_ADD(arena, &parts, arena_format(arena, "coalesce(%s, 'null')", quoted));
     }
     if (key.count == 0) {
         return sql_literal(arena, NULL);

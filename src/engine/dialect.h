@@ -26,7 +26,7 @@ const char *dialect_same(Arena *arena, const char *a_sql, const char *b_sql);
 /* A value as text that is the same for equal values: 2.50 and 2.5 both give 2.5. */
 const char *dialect_text(Arena *arena, const char *sql, Type type);
 /* The columns of `alias` as the journal's text for a key: the value, or for several columns a JSON
- * array of strings. NULL if any part is. */
+ * array of strings, with null for a part that is NULL. */
 const char *dialect_key_text(Arena *arena, const char *alias, Columns key);
 /* The reverse: the value of one of the key's columns, from that text. */
 const char *dialect_key_part(Arena *arena, const char *sql, Columns key, size_t part);
