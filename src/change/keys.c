@@ -15,13 +15,20 @@ static const char *first_marked(Rows rows, size_t from, Names names) {
     return "";
 }
 
+/* The file in the cell `column` and the line in the next. A table's rows have no lines. */
+static const char *place(const Load *load, Rows rows, size_t column) {
+    const char *file = rows_text(rows, 0, column);
+    return rows_number(rows, 0, column + 1) > 0
+               ? arena_format(load->sql.arena, "%s, line %s", file, rows_text(rows, 0, column + 1))
+               : file;
+}
+
 static EbbStatus refuse_null_keys(const Load *load) {
     Rows rows;
     TRY(sql_rows(&load->sql, SQL_NULL_KEY, &rows));
     if (rows.count) {
-        return FAIL(
-            load->sql.error, "%s, line %s: the key column %s is empty. Every row needs a whole key",
-            rows_text(rows, 0, 0), rows_text(rows, 0, 1), first_marked(rows, 2, load->table->key));
+        return FAIL(load->sql.error, "%s: the key column %s is empty. Every row needs a whole key",
+                    place(load, rows, 0), first_marked(rows, 2, load->table->key));
     }
     return EBB_OK;
 }
@@ -39,12 +46,12 @@ static EbbStatus refuse_differing(const Load *load) {
     const Names values =
         names_without(sql.arena, columns_names(sql.arena, table->columns), table->key);
     return FAIL(sql.error,
-                "%s, line %s: duplicate key %s = %s. It is also in %s, line %s, with another value "
+                "%s: duplicate key %s = %s. It is also in %s, with another value "
                 "for %s. Remove one of the rows, add a column to the key, or name a LUD so that "
                 "the newest wins",
-                rows_text(rows, 0, 3), rows_text(rows, 0, 4),
-                names_join(sql.arena, table->key, ", "), text_excerpt(sql.arena, key, strlen(key)),
-                rows_text(rows, 0, 1), rows_text(rows, 0, 2), first_marked(rows, 5, values));
+                place(load, rows, 3), names_join(sql.arena, table->key, ", "),
+                text_excerpt(sql.arena, key, strlen(key)), place(load, rows, 1),
+                first_marked(rows, 5, values));
 }
 
 static EbbStatus set_surplus_aside(Load *load) {

@@ -2,6 +2,7 @@
 
 #include "change/alter.h"
 #include "change/check.h"
+#include "change/records.h"
 #include "change/shape.sql.h"
 #include "engine/dialect.h"
 #include "warehouse/journal.h"
@@ -44,7 +45,7 @@ static EbbStatus wanted_columns(const Load *load, Columns *columns) {
             LIST_ADD(arena, columns, *declared);
         }
     }
-    TRY(snapshot_profile(load->snapshot, arena, columns, load->sql.error));
+    TRY(records_profile(load, columns));
     const bool all_here = load_voices(load, VOICE_ROWS) == load->voices.count;
     EACH(declared, load->import->source.declared) {
         if (columns_find(*columns, declared->name)) {

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "change/fetch.h"
+#include "intake/in_place.h"
 
 static const char *subject(const Load *load, const char *system) {
     return system ? arena_format(load->sql.arena, "%s:%s", load->plan->name, system)
@@ -176,14 +177,22 @@ static bool judges_first_rows(const Load *load) {
            (load->batch->user && load->import->has_agency && any_loaded);
 }
 
+static EbbStatus open_snapshot(Load *load, Delivery *delivery, Remotes remotes) {
+    const Source *source = &load->import->source;
+    if (source->table) {
+        return in_place_open(&load->sql, source, salt(load), &load->snapshot);
+    }
+    const Remote *remote = remotes_find(remotes, source);
+    return remote ? fetch_rows(load, remote, delivery, salt(load))
+                  : snapshot_open(delivery, load->sql.arena, source, salt(load), &load->snapshot,
+                                  load->sql.error);
+}
+
 EbbStatus voices_hear(Load *load, Delivery *delivery, Remotes remotes) {
     if (!load->memory.loaded && load->import->ied.text) {
         load->memory.since = load->batch->options->since;
     }
-    const Remote *remote = remotes_find(remotes, &load->import->source);
-    TRY(remote ? fetch_rows(load, remote, delivery, salt(load))
-               : snapshot_open(delivery, load->sql.arena, &load->import->source, salt(load),
-                               &load->snapshot, load->sql.error));
+    TRY(open_snapshot(load, delivery, remotes));
     load->files = snapshot_files(load->snapshot);
     const Feeds feeds = snapshot_feeds(load->snapshot);
     EACH(feed, feeds) {

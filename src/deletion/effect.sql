@@ -22,13 +22,15 @@ FROM {before} b WHERE _ebb_mark AND _ebb_gone
 -- name: SQL_REMOVED_FOR_GOOD
 (SELECT * {sender|, {sender_name} AS @} FROM {outcome} WHERE _ebb_action = 'deleted')
 
+-- The rows of a table that is read in place have negative numbers for lines, which are not shown.
+
 -- name: SQL_ENTRIES
 SELECT {sender|{sender_name}||_ebb_system}, {key#o}, _ebb_action, _ebb_why,
        CASE WHEN _ebb_action = 'deleted' THEN _ebb_at ELSE {now} END,
        CASE WHEN _ebb_action = 'deleted' THEN _ebb_cause
             WHEN _ebb_why = 'cascade' THEN _ebb_parent_table || ' ' || _ebb_parent_key
             ELSE f._ebb_name END,
-       CASE WHEN _ebb_action = 'deleted' OR NOT _ebb_doomed THEN _ebb_line END,
+       CASE WHEN _ebb_line > 0 AND (_ebb_action = 'deleted' OR NOT _ebb_doomed) THEN _ebb_line END,
        CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_table END,
        CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_key END
 FROM {outcome} o LEFT JOIN {files} f ON f._ebb_file = o._ebb_file
@@ -38,7 +40,7 @@ WHERE _ebb_action IS NOT NULL
 SELECT {sender|{sender_name}||system}, key, 'ignored', reason, {now},
        CASE WHEN _ebb_note IS NULL THEN f._ebb_name
             ELSE f._ebb_name || coalesce(' line ' || CAST(_ebb_line AS VARCHAR), '') || ': ' || _ebb_note END,
-       CASE WHEN _ebb_note IS NULL THEN _ebb_line END, NULL, NULL
+       CASE WHEN _ebb_line > 0 AND _ebb_note IS NULL THEN _ebb_line END, NULL, NULL
 FROM {ignored} i JOIN {files} f ON f._ebb_file = i._ebb_file
 
 -- name: SQL_REMOVE

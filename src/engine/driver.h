@@ -29,6 +29,8 @@ typedef struct Driver {
                         EbbError *error);
     EbbStatus (*feed)(Engine *engine, const FeedRelation *relation, const char **sql,
                       EbbError *error);
+    EbbStatus (*visit)(Engine *engine, const char *query, FeedTest test, void *context,
+                       EbbError *error);
 } Driver;
 
 extern const Driver DUCKDB_DRIVER, TRINO_DRIVER;

@@ -23,6 +23,8 @@ EBB_CHECKED EbbStatus engine_duckdb_stream(Engine *engine, Arena *arena, const c
                                            Stream **stream, EbbError *error);
 EBB_CHECKED EbbStatus engine_duckdb_feed(Engine *engine, const FeedRelation *relation,
                                          const char **sql, EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_visit(Engine *engine, const char *query, FeedTest test,
+                                          void *context, EbbError *error);
 
 /* Runs one statement, reporting progress. On success the caller destroys `result`. */
 EBB_CHECKED EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *result,

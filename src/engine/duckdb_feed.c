@@ -310,3 +310,15 @@ EbbStatus feed_test(Engine *engine, FeedTest test, void *context, const char **s
     duckdb_destroy_logical_type(&print);
     return state == DuckDBSuccess ? EBB_OK : FAIL(error, "DuckDB refused the function %s", *sql);
 }
+
+/* Not in a WHERE clause, which the engine may apply before the query's own joins and filters. */
+EbbStatus engine_duckdb_visit(Engine *engine, const char *query, FeedTest test, void *context,
+                              EbbError *error) {
+    const char *function = NULL;
+    TRY(feed_test(engine, test, context, &function, error));
+    const char *sql = arena_format(
+        &engine->arena, "SELECT sum(CASE WHEN %s(r.print) THEN 1 END) FROM (%s) AS r (print)",
+        function, query);
+    TRY(arena_check(&engine->arena, error));
+    return engine_execute(engine, sql, NULL, error);
+}

@@ -235,4 +235,5 @@ const Driver DUCKDB_DRIVER = {.open = open_engine,
                               .objects = list_objects,
                               .confine = engine_duckdb_confine,
                               .stream = engine_duckdb_stream,
-                              .feed = engine_duckdb_feed};
+                              .feed = engine_duckdb_feed,
+                              .visit = engine_duckdb_visit};

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/path.h"
 #include "engine/trino_address.h"
+#include "engine/trino_tokens.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -26,6 +27,10 @@ EbbStatus engine_require_file(const EbbOptions *options, const char *what, EbbEr
                ? FAIL(error, "%s does not work on Trino; it needs a warehouse in a DuckDB file",
                       what)
                : EBB_OK;
+}
+
+bool engine_takes_name(const EbbOptions *options, const char *name) {
+    return !engine_is_remote(options) || trino_is_plain_name(name);
 }
 
 bool engine_exists(const EbbOptions *options) {
@@ -115,6 +120,11 @@ EbbStatus engine_confine(Engine *engine, EbbError *error) {
 EbbStatus feed_relation(Engine *engine, const FeedRelation *relation, const char **sql,
                         EbbError *error) {
     return engine->driver->feed(engine, relation, sql, error);
+}
+
+EbbStatus feed_visit(Engine *engine, const char *query, FeedTest test, void *context,
+                     EbbError *error) {
+    return engine->driver->visit(engine, query, test, context, error);
 }
 
 EbbStatus stream_open(Engine *engine, Arena *arena, const char *query, Stream **stream,

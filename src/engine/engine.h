@@ -36,6 +36,9 @@ bool engine_is_remote(const EbbOptions *options);
 EBB_CHECKED EbbStatus engine_require_file(const EbbOptions *options, const char *what,
                                           EbbError *error);
 
+/* Whether a table of the warehouse can have this name. */
+bool engine_takes_name(const EbbOptions *options, const char *name);
+
 /* One in Trino is taken to exist. */
 bool engine_exists(const EbbOptions *options);
 /* The warehouse's absolute path; NULL, with errno set, if its folder does not exist. One in Trino

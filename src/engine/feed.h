@@ -69,3 +69,8 @@ typedef void (*FeedTest)(void *context, const Fingerprint *prints, size_t count,
  * to have side effects, so it neither folds nor repeats a call. */
 EBB_CHECKED EbbStatus feed_test(Engine *engine, FeedTest test, void *context, const char **sql,
                                 EbbError *error);
+
+/* Shows `test` each fingerprint that a query of one column gives. Unlike feed_test, it works on any
+ * engine. */
+EBB_CHECKED EbbStatus feed_visit(Engine *engine, const char *query, FeedTest test, void *context,
+                                 EbbError *error);

@@ -231,8 +231,7 @@ static EbbStatus accept_page(TrinoQuery *query, const Reply *reply, EbbError *er
     const json_t *written = json_object_get(page, "updateCount");
     query->written = json_is_integer(written) ? json_integer_value(written) : query->written;
     const json_t *failure = json_object_get(page, "error");
-    query->refused = json_is_object(failure);
-    if (query->refused) {
+    if (json_is_object(failure)) {
         const char *message = json_string_value(json_object_get(failure, "message"));
         return FAIL(error, "%.1500s (Trino's query %s)", message ? message : "no reason was given",
                     json_string_value(json_object_get(page, "id")));

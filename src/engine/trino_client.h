@@ -18,7 +18,6 @@ typedef struct TrinoQuery {
     json_t *columns; /* an array of objects with name and type, once Trino has told them */
     json_t *rows;    /* the latest page's: an array of arrays, or NULL */
     int64_t written; /* rows, if it is a statement that writes */
-    bool refused;    /* Trino itself said that it failed */
     bool delivered;  /* trino_query_next has been called */
 } TrinoQuery;
 

@@ -14,7 +14,8 @@
  *   trino_work.c     work tables, which are VALUES where they are tiny
  *   trino_commit.c   the commit, and undoing one that was cut short
  *   trino_result.c   running one statement, and its values as text
- *   trino_feed.c     sending a file's rows */
+ *   trino_feed.c     sending a file's rows
+ *   trino_foreign.c  reading a source in place */
 #pragma once
 
 #include "engine/driver.h"
@@ -95,6 +96,7 @@ EBB_CHECKED EbbStatus trino_fetch(Trino *trino, Arena *arena, const char *sql, R
                                   TrinoColumns *columns, EbbError *error);
 /* The nearest of ebb's types. */
 Type trino_type(const char *type);
+const char *trino_type_name(Arena *arena, Type type);
 
 EBB_CHECKED EbbStatus trino_stream_open(Engine *engine, Arena *arena, const char *query,
                                         Stream **stream, EbbError *error);
@@ -148,6 +150,8 @@ EBB_CHECKED EbbStatus trino_keep(Trino *trino, TrinoObject *work, const char *qu
 /* The same, but always into a stored table, and with its columns known. */
 EBB_CHECKED EbbStatus trino_store(Trino *trino, TrinoObject *work, const char *query,
                                   int64_t *count, EbbError *error);
+EBB_CHECKED EbbStatus trino_describe(Trino *trino, Arena *arena, const char *relation,
+                                     TrinoColumns *columns, EbbError *error);
 EBB_CHECKED EbbStatus trino_count(Trino *trino, const char *relation, int64_t *count,
                                   EbbError *error);
 
@@ -164,6 +168,8 @@ void trino_replace_rows(Trino *trino, TrinoObject *table, const char *rows);
 
 EBB_CHECKED EbbStatus trino_feed_relation(Engine *engine, const FeedRelation *relation,
                                           const char **sql, EbbError *error);
+EBB_CHECKED EbbStatus trino_feed_visit(Engine *engine, const char *query, FeedTest test,
+                                       void *context, EbbError *error);
 
 /* trino_lock.c and trino_commit.c ------------------------------------------------------------- */
 

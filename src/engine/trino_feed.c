@@ -4,7 +4,6 @@
 #include "engine/trino_engine.h"
 
 #include "base/text.h"
-#include "engine/dialect.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -27,7 +26,7 @@ static const char *type_of(Arena *arena, const FeedColumn *column) {
     if (column->kind != FEED_TYPED) {
         return column->kind == FEED_PRINT ? "varbinary" : "bigint";
     }
-    return column->type.kind == TYPE_TIMESTAMP ? "timestamp(6)" : dialect_type(arena, column->type);
+    return trino_type_name(arena, column->type);
 }
 
 static size_t width_of(const FeedColumn *column) {
@@ -226,4 +225,22 @@ EbbStatus trino_feed_relation(Engine *engine, const FeedRelation *relation, cons
     relation->close(cursor);
     arena_free(&upload.batch);
     return status;
+}
+
+EbbStatus trino_feed_visit(Engine *engine, const char *query, FeedTest test, void *context,
+                           EbbError *error) {
+    const char *sql = arena_format(
+        &engine->arena,
+        "SELECT from_big_endian_64(substr(print, 9)), "
+        "from_big_endian_64(substr(print, 1, 8)) FROM (%s) r (print) WHERE print IS NOT NULL",
+        query);
+    Rows rows;
+    TRY(engine_fetch(engine, &engine->arena, sql, &rows, error));
+    for (size_t i = 0; i < rows.count; i++) {
+        const Fingerprint print = {(uint64_t)rows_number(rows, i, 0),
+                                   (uint64_t)rows_number(rows, i, 1)};
+        bool answer;
+        test(context, &print, 1, &answer);
+    }
+    return EBB_OK;
 }

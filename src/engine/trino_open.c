@@ -145,18 +145,11 @@ static EbbStatus fetch(Engine *engine, Arena *arena, const char *sql, Rows *rows
     return trino_fetch(trino, arena, trino_render(trino, sql), rows, NULL, error);
 }
 
-static EbbStatus read_columns(Trino *trino, Arena *arena, const char *relation,
-                              TrinoColumns *columns, EbbError *error) {
-    Rows none;
-    const char *sql = arena_format(trino->arena, "SELECT * FROM %s q LIMIT 0", relation);
-    return trino_fetch(trino, arena, trino_render(trino, sql), &none, columns, error);
-}
-
 static EbbStatus describe(Engine *engine, Arena *arena, const char *query, Columns *columns,
                           EbbError *error) {
     TrinoColumns found;
     TRY(trino_expand(engine->trino, phrase_of(query), &query, error));
-    TRY(read_columns(engine->trino, arena, arena_format(arena, "(%s)", query), &found, error));
+    TRY(trino_describe(engine->trino, arena, arena_format(arena, "(%s)", query), &found, error));
     *columns = (Columns){0};
     EACH(column, found) {
         LIST_ADD(arena, columns, (Column){.name = column->name, .type = trino_type(column->type)});
@@ -205,4 +198,5 @@ const Driver TRINO_DRIVER = {.open = open_trino,
                              .objects = list_objects,
                              .confine = confine,
                              .stream = trino_stream_open,
-                             .feed = trino_feed_relation};
+                             .feed = trino_feed_relation,
+                             .visit = trino_feed_visit};

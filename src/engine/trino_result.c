@@ -3,7 +3,7 @@
 #include "engine/trino_engine.h"
 
 #include "base/clock.h"
-#include "engine/sql.h"
+#include "engine/dialect.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -41,6 +41,10 @@ Type trino_type(const char *type) {
         found.scale = *comma ? (int)strtol(comma + 1, NULL, 10) : 0;
     }
     return found;
+}
+
+const char *trino_type_name(Arena *arena, Type type) {
+    return type.kind == TYPE_TIMESTAMP ? "timestamp(6)" : dialect_type(arena, type);
 }
 
 /* The fewest digits that give the same double back. */

@@ -78,6 +78,13 @@ EbbStatus trino_count(Trino *trino, const char *relation, int64_t *count, EbbErr
     return EBB_OK;
 }
 
+EbbStatus trino_describe(Trino *trino, Arena *arena, const char *relation, TrinoColumns *columns,
+                         EbbError *error) {
+    Rows none;
+    const char *sql = arena_format(trino->arena, "SELECT * FROM %s q LIMIT 0", relation);
+    return trino_fetch(trino, arena, trino_render(trino, sql), &none, columns, error);
+}
+
 EbbStatus trino_store(Trino *trino, TrinoObject *work, const char *query, int64_t *count,
                       EbbError *error) {
     Arena *arena = trino->arena;

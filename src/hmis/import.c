@@ -35,6 +35,7 @@ static EbbStatus import_export(Run *run, const void *request) {
     ScriptFiles kept_files;
     Cover cover;
     run->owner = OWNER_HMIS;
+    TRY(engine_require_file(run->batch.options, "ebb hmis import", sql->error));
     TRY(rules_parse(&run->problems, &run->plan, sql->error));
     TRY(open_export(run, path));
     TRY(cover_read(run, &cover));

@@ -4,7 +4,6 @@
 
 #include "base/parallel.h"
 #include "intake/hash.h"
-#include "intake/recall.sql.h"
 
 #include <string.h>
 
@@ -84,12 +83,9 @@ static EbbStatus sweep(void *context, size_t worker, size_t task, EbbError *erro
 }
 
 static EbbStatus gather_and_sweep(Recall *recall, Pool *pool, Sql sql, const char *query) {
-    const char *function = NULL;
-    int64_t count;
-    TRY(feed_test(sql.engine, gather, recall, &function, sql.error));
-    sql_bind(&sql, "gather", function);
-    sql_bind_query(&sql, "recalled", query);
-    TRY(sql_number(&sql, SQL_RECALL, &count));
+    query = sql_fill(&sql, query);
+    TRY(arena_check(sql.arena, sql.error));
+    TRY(feed_visit(sql.engine, query, gather, recall, sql.error));
     if (!build_set(recall, pool)) {
         return FAIL_MEMORY(sql.error);
     }

@@ -69,10 +69,11 @@ struct Snapshot {
     const Delivery *delivery;
     Arena *arena;
     Source source;
-    Supply supply;           /* all 0 for files */
-    bool glance;             /* only each file's first segment is scanned */
-    char decimal, delimiter; /* as stated, or 0 */
-    DateOrder order;         /* as stated */
+    struct InPlace *in_place; /* set if it is a table in Trino, which has no parts */
+    Supply supply;            /* all 0 for files */
+    bool glance;              /* only each file's first segment is scanned */
+    char decimal, delimiter;  /* as stated, or 0 */
+    DateOrder order;          /* as stated */
 
     Feeds feeds;
     SnapshotFiles files;

@@ -186,6 +186,7 @@ static EbbStatus check_request(const EbbOptions *options, EbbError *error) {
 }
 
 EbbStatus ebb_export(const EbbOptions *options, const char *table, FILE *out, EbbError *error) {
+    TRY(engine_require_file(options, "ebb export", error));
     TRY(check_request(options, error));
     return reading_do(options, out, export_named, table, error);
 }

@@ -289,6 +289,7 @@ static EbbStatus publish(Publication *it, FILE *out) {
 }
 
 EbbStatus ebb_publish(const EbbOptions *options, FILE *out, EbbError *error) {
+    TRY(engine_require_file(options, "ebb publish", error));
     if (!options->to || !secret_is_connection(options->to)) {
         return FAIL_USAGE(error, "publish needs --to postgresql://USER@HOST:PORT/DATABASE");
     }

@@ -4,11 +4,12 @@
 #include "dataset/dataset.h"
 #include "deletion/sources.h"
 #include "engine/dialect.h"
-#include "intake/delivery.h"
+#include "intake/in_place.h"
 #include "report/display.h"
 #include "report/explain.h"
 #include "report/graph.h"
 #include "report/output.h"
+#include "run/portable.h"
 #include "script/script.h"
 
 #include <unistd.h>
@@ -21,6 +22,21 @@ typedef struct Check {
     Columns *columns; /* for each table of the plan; none where they are not all known */
     Names unseen;     /* the sources that have no file to look at */
 } Check;
+
+static EbbStatus peek_source(const Check *check, Delivery *delivery, const Source *source,
+                             Columns *columns, EbbError *error) {
+    if (!source->table) {
+        return delivery ? delivery_peek(delivery, check->arena, source, columns, error) : EBB_OK;
+    }
+    if (!engine_is_remote(check->options)) {
+        return EBB_OK;
+    }
+    Sql sql = {.arena = check->arena, .error = error};
+    TRY(engine_open(check->options, ENGINE_READ, &sql.engine, error));
+    const EbbStatus status = in_place_peek(&sql, source, columns);
+    engine_close(sql.engine);
+    return status;
+}
 
 /* A file that cannot be read is one more problem, so that it does not hide the others. */
 static EbbStatus peek(Check *check, const char *script, EbbError *error) {
@@ -35,9 +51,8 @@ static EbbStatus peek(Check *check, const char *script, EbbError *error) {
     EACH(item, check->plan.tables) {
         const PlanTable *table = *item;
         Columns *columns = &check->columns[table->index];
-        if (table->import && delivery &&
-            delivery_peek(delivery, check->arena, &table->import->source, columns, error) !=
-                EBB_OK) {
+        if (table->import &&
+            peek_source(check, delivery, &table->import->source, columns, error) != EBB_OK) {
             problems_add(&check->problems, table->place, "%s", error->message);
             *columns = (Columns){0};
         }
@@ -145,6 +160,7 @@ static EbbStatus check_script(Check *check, const char *script, Output output, E
     TRY(arena_check(check->arena, error));
     if (loaded == EBB_OK || check->plan.tables.count) {
         TRY(peek(check, script, error));
+        portable_check(&check->plan, check->options, &check->problems);
         check_columns(check, &check->problems);
         check_declared(check);
     }

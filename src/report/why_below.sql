@@ -11,8 +11,8 @@ FROM {rows} t WHERE _ebb_first IS NOT NULL
 -- The columns are those of a row's own events, and then the table, its keys and their number.
 
 -- name: SQL_GROUPED_EVENTS
-SELECT e.run, CAST(date_trunc('second', r.started_at) AS VARCHAR), r.user_name, NULL, e.action,
-       e.reason, CAST(nullif(e.effective_at, r.started_at) AS VARCHAR),
+SELECT e.run, date_trunc('second', r.started_at), r.user_name, NULL, e.action,
+       e.reason, nullif(e.effective_at, r.started_at),
        e.cause || CASE WHEN count(*) = 1 THEN coalesce(' line ' || CAST(min(e.line) AS VARCHAR), '')
                        ELSE '' END,
        e.parent_table, e.parent_key, e.table_name,

@@ -2,9 +2,9 @@
 -- would turn every key of the table into text.
 
 -- name: SQL_EVENTS
-SELECT e.run, CAST(date_trunc('second', r.started_at) AS VARCHAR), r.user_name,
+SELECT e.run, date_trunc('second', r.started_at), r.user_name,
        {sender|NULL||e.system}, e.action,
-       e.reason, CAST(nullif(e.effective_at, r.started_at) AS VARCHAR),
+       e.reason, nullif(e.effective_at, r.started_at),
        e.cause || coalesce(' line ' || CAST(e.line AS VARCHAR), ''), e.parent_table, e.parent_key
 FROM (SELECT run, system, action, reason, effective_at, cause, line, parent_table, parent_key
       FROM ebb.entries WHERE table_id = {table_id} AND key = {key_text} {of_sender} AND {wanted}

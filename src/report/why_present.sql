@@ -3,7 +3,7 @@ SELECT run, verdict, reason, evidence, cause FROM ebb.verdicts
 WHERE table_id = {table_id} AND key = {key_text} {of_sender} ORDER BY run, verdict
 
 -- name: SQL_DIRECTIVE
-SELECT deleted_as_of, CAST(date_trunc('second', restored_at) AS VARCHAR) FROM ebb.directives
+SELECT deleted_as_of, date_trunc('second', restored_at) FROM ebb.directives
 WHERE table_id = {table_id} AND key = {key_text} {of_sender}
 
 -- name: SQL_OTHER_HOLDERS

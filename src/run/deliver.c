@@ -5,6 +5,7 @@
 #include "dataset/dataset.h"
 #include "deletion/sources.h"
 #include "run/ownership.h"
+#include "run/portable.h"
 #include "script/script.h"
 
 static EbbStatus check_since(const Run *run) {
@@ -53,6 +54,7 @@ static EbbStatus check_replace(const Run *run) {
 }
 
 static EbbStatus apply_delivery(Run *run) {
+    TRY(portable_require(&run->plan, run->batch.options, &run->problems, run->batch.sql.error));
     TRY(check_since(run));
     TRY(check_replace(run));
     TRY(run_open_warehouse(run));
@@ -61,7 +63,8 @@ static EbbStatus apply_delivery(Run *run) {
 
 static bool reads_files(const Plan *plan) {
     EACH(table, plan->tables) {
-        if ((*table)->import && !(*table)->import->source.connection) {
+        const Import *import = (*table)->import;
+        if (import && !import->source.connection && !import->source.table) {
             return true;
         }
     }

@@ -115,6 +115,7 @@ static void add_source(Text *text, const Source *source) {
     add_string(text, "file", source->pattern);
     add_string(text, "postgres", source->connection);
     add_string(text, "relation", source->relation);
+    add_string(text, "in place", source->table);
     add_named(text, "encoding", source->encoding);
     add_string(text, "delimiter", source->delimiter);
     add_named(text, "decimal", source->decimal);

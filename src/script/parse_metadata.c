@@ -7,8 +7,9 @@
 #include <string.h>
 
 static const char *const CLAUSES[] = {
-    "COLUMNS", "PRIMARYKEY", "INCREMENTALKEY", "FILE",    "SYSTEMS",  "ENCODING", "DELIMITER",
-    "DECIMAL", "DATEORDER",  "FIXED",          "LENIENT", "POSTGRES", "END",      NULL};
+    "COLUMNS",  "PRIMARYKEY", "INCREMENTALKEY", "FILE",      "SYSTEMS",
+    "ENCODING", "DELIMITER",  "DECIMAL",        "DATEORDER", "FIXED",
+    "LENIENT",  "POSTGRES",   "TABLE",          "END",       NULL};
 enum {
     COLUMNS,
     KEY,
@@ -22,6 +23,7 @@ enum {
     FIXED,
     LENIENT,
     POSTGRES,
+    TABLE,
     END
 };
 
@@ -117,6 +119,9 @@ static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
     case POSTGRES:
         parse_postgres(parser, source);
         break;
+    case TABLE:
+        source->table = parse_bracketed_string(parser, "'catalog.schema.table'").text;
+        break;
     case FIXED:
         source->fixed = true;
         break;
@@ -156,6 +161,11 @@ void parse_metadata(Parser *parser) {
     if (source->connection && (source->pattern || source->systems.count > 0)) {
         problems_add(parser->problems, name.place,
                      "%s is one table in PostgreSQL, so it cannot have FILE or SYSTEMS", name.text);
+    }
+    if (source->table && (source->connection || source->pattern || source->systems.count > 0)) {
+        problems_add(parser->problems, name.place,
+                     "%s is one TABLE in Trino, so it cannot have FILE, POSTGRES or SYSTEMS",
+                     name.text);
     }
     metadata->broken = parser->problems->errors > errors;
 }

@@ -95,7 +95,8 @@ typedef struct Source {
     const char *name;    /* as the delivery knows it */
     const char *pattern; /* FILE['...'] */
     const char *connection,
-        *relation; /* POSTGRES[...]; the first may be "" and is never a secret */
+        *relation;     /* POSTGRES[...]; the first may be "" and is never a secret */
+    const char *table; /* TABLE['...'], in Trino */
     const char *encoding, *delimiter, *decimal, *date_order;
     const char *column_prefix; /* COLPREFIX: put before each name in the header */
     Columns declared;          /* prefixed, like every column name in the plan */
