@@ -115,6 +115,9 @@ void load_bind(Load *load) {
     sql_bind(sql, "shadow", arena_format(sql->arena, "ebb.shadow_%" PRId64, load->table->id));
     sql_bind(sql, "history",
              arena_format(sql->arena, "history.%s", sql_name(sql->arena, load->table->object)));
+    sql_bind_template(sql, "selected", SQL_SLIM_COLUMNS);
+    sql_bind_query(sql, "slim", SQL_ROWS);
+    sql_bind(sql, "selected", "t.*");
     sql_bind_query(sql, "rows", SQL_ROWS);
     if (load_has_systems(load)) {
         sql_bind_query(sql, "held", SQL_HELD);
@@ -155,5 +158,11 @@ EbbStatus load_bring(Load *load, const char *rows, int64_t *added) {
         TRY(sql_run(&load->sql, SQL_MARK_RETURNING));
         sql_bind_template(&load->sql, "brought", "{key!brought,changes}");
     }
+    return load_add(load, &load->changes, SQL_STORED_AS_CHANGES, NULL);
+}
+
+EbbStatus load_fetch(Load *load, const char *keys) {
+    sql_bind_template(&load->sql, "fetched", keys);
+    sql_bind_query(&load->sql, "brought", SQL_FETCHED);
     return load_add(load, &load->changes, SQL_STORED_AS_CHANGES, NULL);
 }

@@ -49,9 +49,10 @@ struct Load {
     bool partial;    /* unchanged rows were left on their server: see fetch.h */
     const char *odd; /* if its keys were listed, a relation of those that may have changed */
 
-    Names carried;  /* the columns that narrow relations have: those that decisions depend on */
-    Names lacking;  /* columns that may have stored values, and that this delivery lacks */
-    bool fresh;     /* this is the first load */
+    Names carried; /* the columns that narrow relations have: those that decisions depend on */
+    const char *looked_up; /* once kept: the delivered rows, with the columns that EXISTS reads */
+    Names lacking;         /* columns that may have stored values, and that this delivery lacks */
+    bool fresh;            /* this is the first load */
     bool claiming;  /* stored rows that the delivery repeats are recognised, and not staged */
     bool merged;    /* several systems' rows have been ranked: see systems.h */
     bool barred;    /* protection or rights may have spared rows from its scope */
@@ -98,6 +99,8 @@ const char *load_condition(const Load *load, const Expr *condition, const char *
 /* Adds a query's rows to a pile. `added` may be NULL. */
 EBB_CHECKED EbbStatus load_add(Load *load, Pile *pile, const char *query, int64_t *added);
 
-/* Adds stored rows to {changes}, unless they are there, so that they can return or be patched.
+/* Adds stored rows to {changes}, unless they are there, so that they can return.
  * `rows` is a template that gives key, _ebb_back, _ebb_parent_table and _ebb_parent_key. */
 EBB_CHECKED EbbStatus load_bring(Load *load, const char *rows, int64_t *added);
+/* The same for rows that do not return: `keys` is a relation of keys, none of them twice. */
+EBB_CHECKED EbbStatus load_fetch(Load *load, const char *keys);

@@ -2,6 +2,7 @@
 -- "Wide" relations have all the user's columns, "narrow" ones only {carried}.
 --
 --   {rows}         wide    the stored rows as they were before the run
+--   {slim}         narrow  the same, which is quicker to plan
 --   {held}         wide    those, and the rows of outranked systems
 --   {staged}       wide    the delivered records that were not recognised
 --   {unseen}       narrow  held rows that were not recognised in the delivery
@@ -18,11 +19,14 @@
 -- puts its rows straight into the table, so there they are stored, and yet were 'none'.
 
 -- name: SQL_ROWS
-SELECT t.*, {row} AS _ebb_row, {flag|t.@||FALSE} AS _ebb_dead,
+SELECT {selected}, {row} AS _ebb_row, {flag|t.@||FALSE} AS _ebb_dead,
        CASE WHEN {flag|t.@||FALSE} THEN 'dead' ELSE {was_if_live} END AS _ebb_was
        {flag| ||, CAST(NULL AS VARCHAR) AS _ebb_reason, CAST(NULL AS TIMESTAMP) AS _ebb_deleted_at}
        {system| ||, CAST(NULL AS VARCHAR) AS _ebb_system}
 FROM {table} t {sender|WHERE {sent}}
+
+-- name: SQL_SLIM_COLUMNS
+{carried|t.@,| } t._ebb_first {flag|, t._ebb_reason, t._ebb_deleted_at} {system|, t.@}
 
 -- The shadow's rows of a deleted key have no fingerprint, so that they are parsed when they return.
 
@@ -57,6 +61,10 @@ MERGE INTO {changes} c USING {brought} b ON {key=c,b}
 WHEN MATCHED AND c._ebb_back IS NULL THEN UPDATE SET
     _ebb_back = b._ebb_back, _ebb_parent_table = b._ebb_parent_table,
     _ebb_parent_key = b._ebb_parent_key
+
+-- name: SQL_FETCHED
+SELECT {key}, NULL AS _ebb_back, NULL AS _ebb_parent_table, NULL AS _ebb_parent_key
+FROM {key!fetched,changes} f
 
 -- name: SQL_NOTHING_BROUGHT
 SELECT {key|@,| } NULL AS _ebb_back, NULL AS _ebb_parent_table, NULL AS _ebb_parent_key

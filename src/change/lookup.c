@@ -30,8 +30,11 @@ static Value resolve_exists(const ExprScope *scope, const Expr *expr) {
         value.sql = "FALSE";
     } else if (owner && (!expr->delivered || load_voices(owner, VOICE_ROWS))) {
         const char *rows =
-            sql_fill(&owner->sql, expr->delivered ? "{delivered}"
-                                                  : "(SELECT * FROM {rows} t WHERE NOT _ebb_dead)");
+            expr->delivered && owner->looked_up
+                ? owner->looked_up
+                : sql_fill(&owner->sql, expr->delivered
+                                            ? "{delivered}"
+                                            : "(SELECT * FROM {rows} t WHERE NOT _ebb_dead)");
         value.sql = arena_format(arena, "(EXISTS (SELECT 1 FROM %s %s WHERE %s))", rows,
                                  alias_of(arena, expr), condition);
     }
@@ -65,4 +68,47 @@ const char *lookup_condition(const Load *load, const Expr *condition) {
 void lookup_check(const PlanTable *table, const Expr *condition, const Columns *columns,
                   Problems *problems) {
     compile((Lookups){.table = table, .columns = columns}, condition, problems, CLOCK_ANY_MOMENT);
+}
+
+typedef struct Wanted {
+    const Load *owner;
+    Names columns;
+} Wanted;
+
+static bool note_column(const Expr *expr, void *context) {
+    Wanted *wanted = context;
+    Arena *arena = wanted->owner->sql.arena;
+    if (expr->kind == EXPR_COLUMN && expr->aliased && expr->table == wanted->owner->plan) {
+        wanted->columns = names_union(arena, wanted->columns, names_of(arena, expr->text));
+    }
+    return false;
+}
+
+static bool looks_into(const Expr *expr, void *context) {
+    const Load *owner = context;
+    return expr->kind == EXPR_EXISTS && expr->delivered && expr->table == owner->plan;
+}
+
+static EbbStatus keep_looked_up(Load *owner) {
+    Sql sql = owner->sql;
+    Wanted wanted = {owner, {0}};
+    EACH(load, owner->all) {
+        expr_any(load->import->scope, note_column, &wanted);
+        expr_any(load->import->protected_if, note_column, &wanted);
+    }
+    sql_bind_columns(&sql, "wanted",
+                     columns_pick(sql.arena, owner->table->columns, wanted.columns));
+    TRY(sql_keep(&sql, "looked_up", "SELECT {wanted|@||1 AS _ebb_any} FROM {delivered} d", NULL));
+    owner->looked_up = sql_fill(&sql, "{looked_up}");
+    return EBB_OK;
+}
+
+EbbStatus lookup_prepare_scope(const Load *load) {
+    EACH(owner, load->all) {
+        if (!owner->looked_up && load_voices(owner, VOICE_ROWS) &&
+            expr_any(load->import->scope, looks_into, owner)) {
+            TRY(keep_looked_up(owner));
+        }
+    }
+    return EBB_OK;
 }

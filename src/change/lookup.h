@@ -20,3 +20,7 @@ Value lookup_column(const ExprScope *scope, const Expr *expr, const PlanTable *t
 const char *lookup_condition(const Load *load, const Expr *condition);
 void lookup_check(const PlanTable *table, const Expr *condition, const Columns *columns,
                   Problems *problems);
+
+/* Keeps the delivered rows that the load's scope looks among, since many scopes may look at the
+ * same. Every source must have been staged. */
+EBB_CHECKED EbbStatus lookup_prepare_scope(const Load *load);

@@ -8,6 +8,7 @@ SourceMemory memory_read(Arena *arena, const char *state) {
     SourceMemory memory = {.loaded = json_get_bool(json, "loaded"),
                            .since = json_get_text(arena, json, "since"),
                            .filled = json_get_names(arena, json, "filled"),
+                           .flagged = json_get_bool(json, "flagged"),
                            .confined = json_get_bool(json, "confined"),
                            .systems = json_get_bool(json, "systems"),
                            .history_table = json_get_bool(json, "history_table"),
@@ -39,15 +40,15 @@ const char *memory_write(Arena *arena, const SourceMemory *memory) {
                            (json_int_t)feed->files, "header", json_names(arena, feed->header),
                            "retired", feed->retired));
     }
-    return json_finish(arena,
-                       json_pack("{sb ss* so sb sb sb sb sb sb sb so ss* ss* sI}", "loaded",
-                                 memory->loaded, "since", memory->since, "feeds", feeds, "systems",
-                                 memory->systems, "history_table", memory->history_table,
-                                 "history_open", memory->history_open, "filtered", memory->filtered,
-                                 "verdicts", memory->verdicts, "graves", memory->graves, "confined",
-                                 memory->confined, "filled", json_names(arena, memory->filled),
-                                 "rules", memory->fetched.rules, "era", memory->fetched.era,
-                                 "horizon", (json_int_t)memory->fetched.horizon));
+    return json_finish(
+        arena,
+        json_pack("{sb ss* so sb sb sb sb sb sb sb sb so ss* ss* sI}", "loaded", memory->loaded,
+                  "since", memory->since, "feeds", feeds, "systems", memory->systems,
+                  "history_table", memory->history_table, "history_open", memory->history_open,
+                  "filtered", memory->filtered, "verdicts", memory->verdicts, "graves",
+                  memory->graves, "confined", memory->confined, "flagged", memory->flagged,
+                  "filled", json_names(arena, memory->filled), "rules", memory->fetched.rules,
+                  "era", memory->fetched.era, "horizon", (json_int_t)memory->fetched.horizon));
 }
 
 FeedMemory *memory_feed(Arena *arena, SourceMemory *memory, const char *system) {

@@ -27,6 +27,7 @@ typedef struct SourceMemory {
 
     /* Which of its optional parts exist, or have rows. */
     bool systems, history_table, history_open, filtered, verdicts, graves;
+    bool flagged;  /* some row has been soft-deleted */
     bool confined; /* some remembered directive holds only at one agency */
 } SourceMemory;
 

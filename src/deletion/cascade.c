@@ -24,7 +24,7 @@ EbbStatus cascade_from_earlier(const Link *link) {
     if (parent->fresh || (!unchecked && child->changes.rows == 0)) {
         return EBB_OK;
     }
-    if (parent->table->flag) {
+    if (parent->table->flag && parent->memory.flagged) {
         candidates_bind_returning(link->parent);
         TRY(add_children(link, subjects, SQL_DEAD_PARENTS, SQL_BY_VALUE, NULL));
     }
@@ -66,9 +66,14 @@ EbbStatus cascade_count_orphans(const Link *link) {
         &child->sql, "key_and_ours",
         names_union(arena, child->table->key, name_list_texts(arena, link->match->ours)));
     sql_bind_query(&child->sql, "newcomers", SQL_NEW_ROWS);
+    if (child->fresh) {
+        sql_bind_query(&child->sql, "newcomers", SQL_FIRST_ROWS);
+    }
+    link_bind_parent(link, "all_parents", SQL_ALL_PARENTS);
     sql_bind(&child->sql, "parentless",
              dialect_select(arena, sql_fill(&child->sql, "{newcomers}"), false,
-                            candidates_everyone(link->parent), link_condition(link, "_r", "_l")));
+                            sql_fill(&child->sql, "{all_parents}"),
+                            link_condition(link, "_r", "_l")));
     TRY(sql_number(&child->sql, SQL_COUNT_ORPHANS, &orphans));
     child->summary->orphans += orphans;
     return EBB_OK;

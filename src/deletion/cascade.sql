@@ -2,7 +2,7 @@
 SELECT * FROM {doomed} d WHERE _ebb_round > {followed}
 
 -- name: SQL_DEAD_PARENTS
-SELECT t.*, _ebb_deleted_at AS _ebb_at FROM {key!rows,returning} t WHERE _ebb_dead
+SELECT t.*, _ebb_deleted_at AS _ebb_at FROM {key!slim,returning} t WHERE _ebb_dead
 
 -- name: SQL_GRAVES
 SELECT * FROM ebb.graves g
@@ -33,8 +33,12 @@ WHERE NOT EXISTS (SELECT 1 FROM {living} p WHERE {linked})
 
 -- name: SQL_NEW_ROWS
 SELECT {key_and_ours} FROM {changes} t WHERE _ebb_was = 'none'
-UNION ALL
-SELECT {key_and_ours} FROM {rows} t WHERE _ebb_was = 'none'
+
+-- name: SQL_FIRST_ROWS
+SELECT * FROM {newcomers} n UNION ALL SELECT {key_and_ours} FROM {rows} t
+
+-- name: SQL_ALL_PARENTS
+SELECT {carried} FROM {key!slim,changes} t UNION ALL SELECT {carried} FROM {changes} t
 
 -- name: SQL_COUNT_ORPHANS
 SELECT count(*) FROM {key!parentless,doomed} t WHERE {ours|t.@ IS NOT NULL| AND }

@@ -25,12 +25,14 @@ static void bind_gates(Load *load) {
 
 static EbbStatus patch(Load *load) {
     Sql *sql = &load->sql;
-    int64_t patches, brought;
-    TRY(sql_keep(sql, "patches", SQL_PATCHES, &patches));
+    int64_t patches;
+    sql_bind_query(sql, "patching", SQL_PATCHING);
+    TRY(sql_keep(sql, "patches", load->distinct ? "SELECT * FROM {patching} t" : SQL_PATCHES,
+                 &patches));
     if (patches == 0) {
         return EBB_OK;
     }
-    TRY(load_bring(load, SQL_UNCHANGED_SO_FAR, &brought));
+    TRY(load_fetch(load, "{patches}"));
     return sql_run(sql, SQL_PATCH);
 }
 

@@ -83,23 +83,22 @@ SELECT DISTINCT {key#r} AS key, 'spared' AS verdict, 'window' AS reason, 'direct
        {delivery} AS cause
 FROM {rulings} r WHERE _ebb_frozen AND _ebb_standing
 
--- The latest value that any of a key's directives has for each column. A row that is about to be
--- removed needs none.
+-- The directives whose other fields count. A row that is about to be removed needs none.
+
+-- name: SQL_PATCHING
+SELECT t.* FROM {directives} t
+JOIN {rulings} r ON r._ebb_file = t._ebb_file AND r._ebb_line = t._ebb_line
+WHERE r._ebb_patches
+      {flag| ||AND ({key|r.@}) NOT IN (SELECT {key} FROM {rulings} WHERE _ebb_ruling = 'deleted')}
+
+-- The latest value that any of a key's directives has for each column.
 
 -- name: SQL_PATCHES
 SELECT {key} {compared|, max_by(@, CASE WHEN @ IS NOT NULL THEN _ebb_turn END) AS @| }
 FROM (SELECT t.*, row_number() OVER (PARTITION BY {key|t.@}
           ORDER BY {lud|t.@ NULLS LAST,} t._ebb_time, t._ebb_file, t._ebb_line) AS _ebb_turn
-      FROM {directives} t
-      JOIN {rulings} r ON r._ebb_file = t._ebb_file AND r._ebb_line = t._ebb_line
-      WHERE r._ebb_patches
-        AND ({soft} OR ({key|r.@}) NOT IN (SELECT {key} FROM {rulings}
-                                           WHERE _ebb_ruling = 'deleted'))) t
+      FROM {patching} t) t
 GROUP BY {key}
-
--- name: SQL_UNCHANGED_SO_FAR
-SELECT {key}, NULL AS _ebb_back, NULL AS _ebb_parent_table, NULL AS _ebb_parent_key
-FROM {key!patches,changes} p
 
 -- name: SQL_PATCH
 MERGE INTO {changes} c USING {patches} p ON {key=c,p}

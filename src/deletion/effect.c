@@ -82,6 +82,7 @@ EbbStatus effect_apply(Load *load, Writes writes) {
     const Column *stamp = stamp_of(load);
     sql_bind(sql, "stamp_type", stamp ? dialect_type(sql->arena, stamp->type) : "");
     sql_bind_query(sql, "written", SQL_WRITTEN);
+    load->memory.flagged |= load->table->flag && load->summary->counts[EBB_DELETED];
     TRY(publish_delta(load, writes.entries));
     TRY(write_journal(load, writes));
     TRY(write_verdicts(load));

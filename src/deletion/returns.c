@@ -27,7 +27,8 @@ EbbStatus returns_follow(Links links) {
         more = false;
         EACH(link, links) {
             const int64_t arrivals = link->parent->changes.rows + link->parent->followers;
-            if (!link->child->table->flag || link->child->fresh || arrivals == link->followed) {
+            if (!link->child->table->flag || !link->child->memory.flagged ||
+                arrivals == link->followed) {
                 continue;
             }
             int64_t followers;

@@ -154,6 +154,7 @@ EbbStatus scope_find(Loads loads, Load *load) {
     if (!possible) {
         return EBB_OK;
     }
+    TRY(lookup_prepare_scope(load));
     Resolver resolver = {.lookups = {load->plan, batch_columns(load->batch), loads},
                          .joins = {.arena = sql->arena}};
     TRY(arena_check(sql->arena, sql->error));
