@@ -3,6 +3,7 @@
 #include "change/faults.h"
 #include "change/fetch.h"
 #include "change/shape.h"
+#include "change/sieve.h"
 #include "change/stage.sql.h"
 #include "change/voices.h"
 #include "engine/frugal.h"
@@ -108,16 +109,32 @@ static EbbStatus stage_pending(Load *load) {
     return load_add(load, &load->staged, "SELECT * FROM {parsed} p", NULL);
 }
 
-static EbbStatus load_first(Load *load) {
+/* Writes every row, and binds {troubled} to the keys that need the general path after all. */
+static EbbStatus write_first(Load *load, Sieve **sieve, int64_t *troubled) {
     Sql *sql = &load->sql;
-    int64_t troubled = 0, unloaded;
+    const int64_t rows = snapshot_pending(load->snapshot);
+    const bool keyed = load->table->key.count > 0;
+    sql_bind_bool(sql, "sift", true);
+    sql_bind_bool(sql, "suspect", true);
+    if (keyed && !load->batch->options->no_fast_path) {
+        TRY(sieve_open(sql, rows, sieve));
+    }
     TRY(offer_pending(load));
     TRY(sql_write(sql, SQL_FIRST_LOAD, &load->loaded));
-    if (load->table->key.count == 0) {
-        return EBB_OK;
+    if (*sieve && !sieve_has_suspects(*sieve)) {
+        sql_bind_bool(sql, "suspect", false);
     }
-    load->table->journal_implied = true;
-    TRY(sql_keep(sql, "troubled", SQL_TROUBLED, &troubled));
+    load->table->journal_implied = keyed;
+    return keyed ? sql_keep(sql, "troubled", SQL_TROUBLED, troubled) : EBB_OK;
+}
+
+static EbbStatus load_first(Load *load) {
+    Sql *sql = &load->sql;
+    Sieve *sieve = NULL;
+    int64_t troubled = 0, unloaded;
+    const EbbStatus status = write_first(load, &sieve, &troubled);
+    sieve_close(sieve);
+    TRY(status);
     if (troubled == 0) {
         return EBB_OK;
     }

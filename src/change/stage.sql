@@ -31,12 +31,13 @@ FROM {records} t WHERE {admitted}
 
 -- name: SQL_FIRST_LOAD
 INSERT INTO {table} ({columns}, _ebb_print, _ebb_digest, _ebb_first {flag|, @} {system|, @})
-SELECT {columns}, _ebb_print, _ebb_digest, {fault|CASE WHEN @ IS NULL THEN {run} END||{run}}
+SELECT {columns}, _ebb_print, _ebb_digest, CASE WHEN {sift} THEN {fault|CASE WHEN @ IS NULL THEN {run} END||{run}} END
        {flag|, FALSE} {system|, @}
 FROM {parsed} t
 
 -- name: SQL_TROUBLED
-SELECT {key} FROM {table} t GROUP BY {key}
+SELECT {key} FROM {table} t
+WHERE {suspect} OR {is_directive} {fault|OR _ebb_first IS NULL} GROUP BY {key}
 HAVING count(*) > 1 OR {key|@ IS NULL| OR } OR bool_or({is_directive})
        {fault|OR count(_ebb_first) = 0}
 

@@ -1,5 +1,5 @@
 /* Fits a field to a column's type, or says why it does not fit. */
-#include "intake/cell.h"
+#include "intake/cell_read.h"
 
 #include "base/text.h"
 
@@ -27,25 +27,6 @@ static size_t count_characters(const char *bytes, size_t length) {
     return count;
 }
 
-static bool read_exact(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
-    Number number;
-    if (!number_read(bytes, length, style, &number)) {
-        return false;
-    }
-    const uint64_t size = (uint64_t)(number.digits >> 64) * 64 + (uint64_t)number.scale;
-    *cell = (CellValue){.value = number.digits,
-                        .canonical = (uint64_t)number.digits + size * 0x9E3779B97F4A7C15,
-                        .shows = number.shows};
-    if (type.kind != TYPE_DECIMAL) {
-        return number_is_integer(&number);
-    }
-    if (number.scale > type.scale || number.whole > type.size - type.scale) {
-        return false;
-    }
-    cell->value *= number_power_of_ten(type.scale - number.scale);
-    return true;
-}
-
 static bool read_double(const char *bytes, size_t length, Style style, CellValue *cell) {
     double value = 0;
     Number number = {0};
@@ -58,20 +39,7 @@ static bool read_double(const char *bytes, size_t length, Style style, CellValue
     return true;
 }
 
-static bool read_time(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
-    Moment moment;
-    if (!moment_read(bytes, length, style, &moment) || moment.too_fine) {
-        return false;
-    }
-    *cell = (CellValue){moment.microseconds, (uint64_t)moment.microseconds, moment.shows};
-    if (type.kind == TYPE_DATE) {
-        cell->value = moment.microseconds / MICROSECONDS_A_DAY;
-        return moment.microseconds % MICROSECONDS_A_DAY == 0;
-    }
-    return true;
-}
-
-bool cell_read(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
+bool cell_read_other(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
     bool truth = false;
     switch (type.kind) {
     case TYPE_TEXT:
@@ -83,15 +51,8 @@ bool cell_read(const char *bytes, size_t length, Type type, Style style, CellVal
         }
         *cell = (CellValue){.value = truth, .canonical = truth};
         return true;
-    case TYPE_INTEGER:
-    case TYPE_NUMBER:
-    case TYPE_DECIMAL:
-        return read_exact(bytes, length, type, style, cell);
     case TYPE_DOUBLE:
         return read_double(bytes, length, style, cell);
-    case TYPE_DATE:
-    case TYPE_TIMESTAMP:
-        return read_time(bytes, length, type, style, cell);
     default:
         return false;
     }

@@ -1,5 +1,5 @@
-/* Reads one field as a value. The same readers serve inference and conversion, so that what was
- * found to fit does fit. */
+/* Values, and the ways in which fields spell them. The same readers serve inference and conversion,
+ * so that what was found to fit does fit. cell_read.h is the way in. */
 #pragma once
 
 #include "base/column.h"
@@ -36,6 +36,10 @@ typedef struct Number {
     unsigned shows;
 } Number;
 
+typedef struct Date {
+    int year, month, day;
+} Date;
+
 typedef struct Moment {
     int64_t microseconds; /* since 1970, UTC */
     bool has_time;
@@ -47,15 +51,13 @@ typedef struct Moment {
 
 /* Fields are not empty. What could be read in two ways is read as `style` says, and failing that
  * with a decimal point and the day first. */
-bool number_read(const char *bytes, size_t length, Style style, Number *number);
+bool number_read_spelled(const char *bytes, size_t length, Style style, Number *number);
 bool number_read_double(const char *bytes, size_t length, Style style, double *value);
-bool number_is_integer(const Number *number);
-Int128 number_power_of_ten(int exponent);
 /* Writes a number that has an exponent without one, and gives the length. 0 for anything else, and
  * for a number too long to be a decimal. */
 enum { NUMBER_ROOM = DECIMAL_MAX_DIGITS + 3 };
 size_t number_spell_out(const char *bytes, size_t length, char plain[NUMBER_ROOM]);
-bool moment_read(const char *bytes, size_t length, Style style, Moment *moment);
+bool moment_read_spelled(const char *bytes, size_t length, Style style, Moment *moment);
 bool cell_read_boolean(const char *bytes, size_t length, Style style, bool *value);
 
 typedef struct CellValue {
@@ -64,12 +66,27 @@ typedef struct CellValue {
     unsigned shows;
 } CellValue;
 
-/* Whether the field fits `type` with nothing lost. For text, `cell` is left alone. */
-bool cell_read(const char *bytes, size_t length, Type type, Style style, CellValue *cell);
+/* As cell_read, for a type that is neither an exact number nor a time. */
+bool cell_read_other(const char *bytes, size_t length, Type type, Style style, CellValue *cell);
 
-/* Why it does not, and what to do, to follow the value in a message. */
+/* Why a field does not fit, and what to do, to follow the value in a message. */
 const char *cell_misfit(Arena *arena, const char *bytes, size_t length, const Column *column,
                         Style style);
+
+static inline Int128 number_power_of_ten(int exponent) {
+    static const int64_t few[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
+    const int most = (int)COUNT_OF(few) - 1;
+    Int128 power = 1;
+    for (; exponent > most; exponent -= most) {
+        power *= few[most];
+    }
+    return power * few[exponent > 0 ? exponent : 0];
+}
+
+static inline bool number_is_integer(const Number *number) {
+    return number->scale == 0 && number->whole <= DECIMAL_MAX_DIGITS &&
+           number->digits >= INT64_MIN && number->digits <= INT64_MAX;
+}
 
 static inline bool cell_is_digit(char byte) {
     return byte >= '0' && byte <= '9';

@@ -4,6 +4,7 @@
 #include "intake/profile.h"
 
 #include "base/parallel.h"
+#include "intake/cell_read.h"
 #include "intake/hash.h"
 
 #include <string.h>

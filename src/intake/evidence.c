@@ -5,6 +5,8 @@
  * or not the stored records are seen again. Its spelling remembers what they showed. */
 #include "intake/evidence.h"
 
+#include "intake/cell_read.h"
+
 enum { SHORT_DIGITS = 18 };
 
 enum {
@@ -24,19 +26,20 @@ static inline Width wider(Width a, Width b) {
                    larger(a.written_scale, b.written_scale), a.beyond_integer || b.beyond_integer};
 }
 
-static inline void widen(Width *width, const Number *number) {
+CELL_INLINE void widen(Width *width, const Number *number) {
     const bool beyond =
         number->scale > 0 || (number->whole > SHORT_DIGITS && !number_is_integer(number));
     *width = wider(*width, (Width){number->whole, number->scale, number->written_scale, beyond});
 }
 
-static inline bool gather_number(Evidence *evidence, const Field *field, Style style) {
+CELL_INLINE bool gather_number(Evidence *evidence, const Field *field, Style style) {
     Number number;
     style.grouped |= !style.decimal;
     if (!number_read(field->bytes, field->length, style, &number)) {
         return false;
     }
-    *(style.decimal ? &evidence->shows_known : &evidence->shows) |= number.shows;
+    evidence->shows_known |= style.decimal ? number.shows : 0;
+    evidence->shows |= style.decimal ? 0 : number.shows;
     if (!(number.shows & (SHOWS_EITHER_MARK | SHOWS_GROUPS))) {
         widen(&evidence->width, &number);
         return true;
@@ -49,7 +52,7 @@ static inline bool gather_number(Evidence *evidence, const Field *field, Style s
     return true;
 }
 
-static inline bool gather_time(Evidence *evidence, const Field *field, Style style) {
+CELL_INLINE bool gather_time(Evidence *evidence, const Field *field, Style style) {
     Moment moment;
     if (!moment_read(field->bytes, field->length, style, &moment) || moment.too_fine) {
         return false;
@@ -60,7 +63,7 @@ static inline bool gather_time(Evidence *evidence, const Field *field, Style sty
     return true;
 }
 
-static inline bool gather_one(Evidence *evidence, const Field *field, Type type, Style style) {
+CELL_INLINE bool gather_one(Evidence *evidence, const Field *field, Type type, Style style) {
     CellValue cell = {0};
     bool truth = false;
     switch (type.kind) {
@@ -88,8 +91,8 @@ static TypeKind family_of(Type type) {
 }
 
 /* Stops once a kind among `final` is ruled out. */
-static void gather_family(Evidence *kept, const Field *fields, size_t count, size_t stride,
-                          Type type, Style style, unsigned final) {
+CELL_INLINE void gather_fields(Evidence *kept, const Field *fields, size_t count, size_t stride,
+                               Type type, Style style, unsigned final) {
     Evidence evidence = *kept;
     for (size_t i = 0; i < count && !(evidence.ruled_out & final); i++) {
         const Field *field = &fields[i * stride];
@@ -105,6 +108,19 @@ static void gather_family(Evidence *kept, const Field *fields, size_t count, siz
         }
     }
     *kept = evidence;
+}
+
+/* The common kinds get loops of their own. */
+static void gather_family(Evidence *evidence, const Field *fields, size_t count, size_t stride,
+                          Type type, Style style, unsigned final) {
+    if (type.kind == TYPE_NUMBER) {
+        gather_fields(evidence, fields, count, stride, (Type){.kind = TYPE_NUMBER}, style, final);
+    } else if (type.kind == TYPE_TIMESTAMP) {
+        gather_fields(evidence, fields, count, stride, (Type){.kind = TYPE_TIMESTAMP}, style,
+                      final);
+    } else {
+        gather_fields(evidence, fields, count, stride, type, style, final);
+    }
 }
 
 void evidence_gather(Evidence *evidence, const Field *fields, size_t count, size_t stride,

@@ -4,7 +4,7 @@
 #include "intake/layout.h"
 
 #include "base/text.h"
-#include "intake/cell.h"
+#include "intake/cell_read.h"
 #include "intake/memory.h"
 
 #include <inttypes.h>

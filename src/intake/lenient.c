@@ -90,8 +90,9 @@ static void count_column(const Reader *reader, const bool *counts, size_t name) 
     for (size_t row = 0; row < reader->count && (required || limited); row++) {
         const Field *field = reader_field(reader, row, position);
         blank += counts[row] && required && field->length == 0;
-        long_ones += counts[row] && limited && field->length > (size_t)declared->type.size &&
-                     !cell_read(field->bytes, field->length, declared->type, (Style){0}, NULL);
+        long_ones +=
+            counts[row] && limited && field->length > (size_t)declared->type.size &&
+            !cell_read_other(field->bytes, field->length, declared->type, (Style){0}, NULL);
     }
     Tally *tally = &snapshot->tallies[declared - snapshot->source.declared.items];
     tally->counts[TALLY_BLANK] += blank;

@@ -1,6 +1,6 @@
 /* Dates and times: a date in one of the usual orders, then perhaps a time of day and an offset from
  * UTC. */
-#include "intake/cell.h"
+#include "intake/cell_read.h"
 
 #include <string.h>
 #include <strings.h>
@@ -8,10 +8,6 @@
 typedef struct Cursor {
     const char *at, *end;
 } Cursor;
-
-typedef struct Date {
-    int year, month, day;
-} Date;
 
 static inline bool take(Cursor *cursor, char byte) {
     const bool found = cursor->at < cursor->end && *cursor->at == byte;
@@ -120,20 +116,6 @@ static inline bool take_date(Cursor *cursor, Style style, Date *date, unsigned *
     return true;
 }
 
-static inline bool count_days(Date date, int64_t *days) {
-    static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    enum { DAYS_BEFORE_1970 = 719162 };
-    if (date.year < 1 || date.month < 1 || date.month > 12 || date.day < 1) {
-        return false;
-    }
-    const unsigned year = (unsigned)date.year;
-    const bool leap = (year % 4 == 0) & ((year % 100 != 0) | (year % 400 == 0));
-    const unsigned past = year - 1;
-    *days = (int64_t)(past * 365 + past / 4 - past / 100 + past / 400) + before[date.month - 1] +
-            (leap & (date.month > 2)) + date.day - 1 - DAYS_BEFORE_1970;
-    return date.day <= before[date.month] - before[date.month - 1] + (leap & (date.month == 2));
-}
-
 static bool take_fraction(Cursor *cursor, Moment *moment) {
     const bool has_digits = at_digit(cursor);
     for (int64_t worth = 100000; at_digit(cursor); worth /= 10) {
@@ -210,13 +192,13 @@ static inline bool take_time(Cursor *cursor, Moment *moment) {
     return hour < 24 && minute < 60 && second < 60;
 }
 
-bool moment_read(const char *bytes, size_t length, Style style, Moment *moment) {
+bool moment_read_spelled(const char *bytes, size_t length, Style style, Moment *moment) {
     cell_trim(&bytes, &length);
     Cursor cursor = {bytes, bytes + length};
     Date date = {0};
     int64_t days = 0;
     *moment = (Moment){0};
-    if (!take_date(&cursor, style, &date, &moment->shows) || !count_days(date, &days)) {
+    if (!take_date(&cursor, style, &date, &moment->shows) || !moment_count_days(date, &days)) {
         return false;
     }
     moment->microseconds = days * MICROSECONDS_A_DAY;

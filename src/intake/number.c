@@ -1,12 +1,12 @@
-/* Numbers are read exactly, as digits and a scale. Most are short and plain, and take one loop. The
- * rest are first taken apart into a Numeral, which knows every spelling. */
+/* Numbers are read exactly, as digits and a scale. Those that cell_read.h leaves are
+ * first taken apart into a Numeral, which knows every spelling. */
 #include "intake/cell.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_PLAIN = 18, LONGEST_NUMERAL = 400, LARGEST_EXPONENT = 9999 };
+enum { LONGEST_NUMERAL = 400, LARGEST_EXPONENT = 9999 };
 
 typedef struct Numeral {
     bool negative;
@@ -15,19 +15,6 @@ typedef struct Numeral {
     int scale; /* may be negative, after an exponent */
     unsigned shows;
 } Numeral;
-
-Int128 number_power_of_ten(int exponent) {
-    Int128 power = 1;
-    while (exponent-- > 0) {
-        power *= 10;
-    }
-    return power;
-}
-
-bool number_is_integer(const Number *number) {
-    return number->scale == 0 && number->whole <= DECIMAL_MAX_DIGITS &&
-           number->digits >= INT64_MIN && number->digits <= INT64_MAX;
-}
 
 /* Whether these bytes are digits in groups of three, as in 12,345,678. */
 static bool is_grouped(const char *bytes, size_t length, char separator) {
@@ -137,7 +124,7 @@ static bool read_numeral(const char *bytes, size_t length, Style style, Numeral 
                             read_exponent(bytes + at, length - at, numeral) && numeral->scale >= 0);
 }
 
-static bool read_spelled(const char *bytes, size_t length, Style style, Number *number) {
+bool number_read_spelled(const char *bytes, size_t length, Style style, Number *number) {
     Numeral numeral;
     if (!read_numeral(bytes, length, style, &numeral)) {
         return false;
@@ -162,49 +149,6 @@ static bool read_spelled(const char *bytes, size_t length, Style style, Number *
     return true;
 }
 
-/* False only means that the field is not of the plainest kind. */
-static inline bool read_plain(const char *bytes, size_t length, char mark, Number *number) {
-    const bool negative = bytes[0] == '-';
-    const char *first = bytes + negative;
-    const char *end = bytes + length;
-    const char *at = first;
-    int64_t digits = 0;
-    for (; at < end && cell_is_digit(*at); at++) {
-        digits = digits * 10 + (*at - '0');
-    }
-    const int whole = (int)(at - first);
-    if (whole == 0 || (*first == '0' && (whole > 1 || negative))) {
-        return false;
-    }
-    int written = 0;
-    if (at < end) {
-        written = (int)(end - at) - 1;
-        if (!mark || *at != mark || written == 0) {
-            return false;
-        }
-        while (end[-1] == '0') {
-            end--;
-        }
-        for (at++; at < end && cell_is_digit(*at); at++) {
-            digits = digits * 10 + (*at - '0');
-        }
-    }
-    *number = (Number){.digits = negative ? -digits : digits,
-                       .whole = *first == '0' ? 0 : whole,
-                       .scale = written ? (int)(end - first) - whole - 1 : 0,
-                       .written_scale = written,
-                       .shows = !written      ? 0
-                                : mark == '.' ? SHOWS_POINT
-                                              : SHOWS_COMMA};
-    return at == end;
-}
-
-bool number_read(const char *bytes, size_t length, Style style, Number *number) {
-    const char mark = (char)(style.decimal ? style.decimal : ',');
-    return (length <= LONGEST_PLAIN && read_plain(bytes, length, mark, number)) ||
-           read_spelled(bytes, length, style, number);
-}
-
 bool number_read_double(const char *bytes, size_t length, Style style, double *value) {
     Numeral numeral;
     style.declared = true;
@@ -222,7 +166,7 @@ bool number_read_double(const char *bytes, size_t length, Style style, double *v
 size_t number_spell_out(const char *bytes, size_t length, char plain[NUMBER_ROOM]) {
     Number number;
     if (length == 0 || (!memchr(bytes, 'e', length) && !memchr(bytes, 'E', length)) ||
-        !read_spelled(bytes, length, (Style){.decimal = '.', .declared = true}, &number) ||
+        !number_read_spelled(bytes, length, (Style){.decimal = '.', .declared = true}, &number) ||
         number.whole + number.scale > DECIMAL_MAX_DIGITS) {
         return 0;
     }

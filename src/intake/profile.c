@@ -5,6 +5,7 @@
 
 #include "base/parallel.h"
 #include "base/text.h"
+#include "intake/cell_read.h"
 #include "intake/evidence.h"
 #include "intake/json_rows.h"
 

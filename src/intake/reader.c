@@ -30,16 +30,16 @@ void reader_close(Reader *reader) {
     arena_free(&reader->arena);
 }
 
-static Record record_at(const Segment *segment, size_t at) {
-    const int64_t offset = segment->start + segment->offsets[at];
+static inline void describe(const Segment *segment, size_t at, Record *record) {
     const int64_t next =
         at + 1 < segment->count ? segment->start + segment->offsets[at + 1] : segment->stop;
-    return (Record){.print = segment->prints[at],
-                    .line =
-                        segment->first_line + (segment->lines ? segment->lines[at] : (int64_t)at),
-                    .offset = offset,
-                    .number = segment->first + at,
-                    .length = (size_t)(next - offset)};
+    record->print = segment->prints[at];
+    record->line = segment->first_line + (segment->lines ? segment->lines[at] : (int64_t)at);
+    record->offset = segment->start + segment->offsets[at];
+    record->length = (size_t)(next - record->offset);
+    record->number = segment->first + at;
+    record->fault = NULL;
+    record->malformed = false;
 }
 
 /* Moves to the next pending record, if there is one. */
@@ -70,12 +70,12 @@ EbbStatus reader_next(Reader *reader, size_t most, EbbError *error) {
     size_t used = 0;
     int64_t last_end = 0;
     while (reader->count < most && used < BATCH_BYTES && find_pending(reader)) {
-        Record record = record_at(reader->rest.from, reader->at++);
-        const int64_t gap = record.offset - last_end;
-        record.position = used + (reader->count && gap <= WIDEST_GAP ? (size_t)gap : 0);
-        used = record.position + record.length;
-        last_end = record.offset + (int64_t)record.length;
-        reader->records[reader->count++] = record;
+        Record *record = &reader->records[reader->count];
+        describe(reader->rest.from, reader->at++, record);
+        const int64_t gap = record->offset - last_end;
+        record->position = used + (reader->count++ && gap <= WIDEST_GAP ? (size_t)gap : 0);
+        used = record->position + record->length;
+        last_end = record->offset + (int64_t)record->length;
     }
     return EBB_OK;
 }

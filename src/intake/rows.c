@@ -3,6 +3,7 @@
  * need are not converted, and if it needs no value at all, the files are not read. */
 #include "intake/profile.h"
 
+#include "intake/cell_read.h"
 #include "intake/hash.h"
 #include "intake/lenient.h"
 
@@ -55,13 +56,13 @@ static inline uint32_t digest_word(uint64_t word, uint64_t seed) {
 }
 
 static inline void store(void *values, size_t row, size_t width, Int128 value) {
-    char *slot = (char *)values + row * width;
     if (width == 8) {
-        memcpy(slot, &value, 8);
+        ((int64_t *)values)[row] = (int64_t)value;
     } else if (width == 4) {
-        memcpy(slot, &value, 4);
+        ((int32_t *)values)[row] = (int32_t)value;
     } else {
-        memcpy(slot, &value, width);
+        const Int128 copy = value;
+        memcpy((char *)values + row * width, &copy, width);
     }
 }
 

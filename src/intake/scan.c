@@ -174,7 +174,8 @@ static bool add_broken_lines(Walk *walk, size_t start, size_t end) {
 }
 
 /* Ends a record at each break that is not quoted, until one starts beyond the segment. */
-static void take_records(Walk *walk, const uint32_t *breaks, size_t count) {
+__attribute__((flatten)) static void take_records(Walk *walk, const uint32_t *breaks,
+                                                  size_t count) {
     Segment *segment = walk->segment;
     const bool counts_lines = segment->part->layout.kind != LAYOUT_SHEET;
     for (size_t i = 0; i < count && !is_done(walk); i++) {
