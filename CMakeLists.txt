@@ -15,6 +15,8 @@ endif()
 
 add_compile_definitions(_GNU_SOURCE)
 add_compile_options(-Wall -Wextra -Wconversion -Wshadow -Wstrict-prototypes -Wmissing-prototypes)
+# Packing two fresh words into one vector stalls the loops that run for each record.
+add_compile_options(-fno-tree-slp-vectorize)
 if(EBB_WERROR)
   add_compile_options(-Werror)
 endif()

@@ -116,7 +116,7 @@ static EbbStatus write_first(Load *load, Sieve **sieve, int64_t *troubled) {
     const bool keyed = load->table->key.count > 0;
     sql_bind_bool(sql, "sift", true);
     sql_bind_bool(sql, "suspect", true);
-    if (keyed && !load->batch->options->no_fast_path) {
+    if (keyed && !load->batch->options->no_fast_path && !engine_is_remote(load->batch->options)) {
         TRY(sieve_open(sql, rows, sieve));
     }
     TRY(offer_pending(load));
