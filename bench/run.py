@@ -16,6 +16,7 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
+from documents import DOCUMENTS, document_scenarios, write_document
 from formats import format_scenarios
 from hmis import hmis_scenarios
 from outlets import outlet_scenarios
@@ -73,6 +74,8 @@ class Bench:
                     recipe(path)
                 elif {".csv", ".jsonl", ".parquet"} & set(path.suffixes):
                     self.query(":memory:", f"COPY ({recipe}) TO '{name}'")
+                elif path.suffix in DOCUMENTS:
+                    write_document(path, recipe, lambda sql: self.query(":memory:", sql))
                 else:
                     path.write_text(recipe)
                 self.stamp(name).write_text(str(recipe))
@@ -182,7 +185,7 @@ def main() -> int:
     parser.add_argument("--list", action="store_true", help="name the scenarios")
     args = parser.parse_args()
 
-    chosen = [scenario for scenario in [*all_scenarios(args.rows), *format_scenarios(args.rows), *outlet_scenarios(args.rows),
+    chosen = [scenario for scenario in [*all_scenarios(args.rows), *format_scenarios(args.rows), *document_scenarios(args.rows), *outlet_scenarios(args.rows),
                                         *hmis_scenarios(args.rows, str(EBB))]
               if not args.filters or any(text in scenario.name for text in args.filters)]
     if not chosen or args.rows < 1000:

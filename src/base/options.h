@@ -32,7 +32,9 @@ struct EbbOptions {
     /* The delivery */
     const char *data;
     const char *encoding, *delimiter, *decimal, *date_order; /* these override DEFINE SOURCE */
-    Names empty;                                             /* SOURCE or SOURCE:SYSTEM */
+    const char *rows, *xslt, *sheet;                         /* and so do these */
+    Names omit;
+    Names empty; /* SOURCE or SOURCE:SYSTEM */
     bool no_fast_path;
 
     /* The script, or what stands in for one */

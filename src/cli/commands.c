@@ -58,6 +58,10 @@ const Flag FLAGS[] = {
     {"delimiter", "CHAR|tab", "The files' delimiter. Default: detected."},
     {"decimal", "comma|point", "The files' decimal mark."},
     {"date-order", "dmy|mdy|ymd", "The order of dates such as 01/02/2026."},
+    {"rows", "PATH", "Where the rows are in JSON or XML, such as data/orders."},
+    {"omit", "PATH", "Leave this part of JSON or XML out. Repeatable."},
+    {"xslt", "FILE", "Transform XML with this stylesheet before reading it."},
+    {"sheet", "NAME", "The sheet of a workbook. Default: the only one with data."},
     {"no-fast-path", NULL, "Parse every record, also those that have not changed."},
 
     {"db", "FILE", "The warehouse. Default: $EBB_DB, else warehouse.duckdb."},
@@ -70,6 +74,7 @@ const Flag FLAGS[] = {
 #define RESOURCES "threads memory-limit "
 #define WAREHOUSE "db wait " RESOURCES
 #define FILES "encoding delimiter decimal date-order "
+#define DOCUMENT "rows omit xslt sheet "
 #define CHANGING "dry-run json now max-deletes approve " WAREHOUSE
 #define LOADING "empty drop-column rebuild adopt no-fast-path " FILES CHANGING
 
@@ -189,7 +194,7 @@ static EbbStatus do_publish(const Call *call, EbbError *error) {
 
 const Command COMMANDS[] = {
     {"sync", "FILE --key COL[,COL]", "Keep one table equal to the latest snapshot, with no script",
-     1, 1, .change = do_sync, .flags = "key table soft column " LOADING,
+     1, 1, .change = do_sync, .flags = "key table soft column " DOCUMENT LOADING,
      .description =
          "Inserts new rows, updates changed ones and deletes those that FILE lacks. FILE may\n"
          "be a folder of parts. The table is named after it, unless --table names another.\n",
@@ -213,7 +218,7 @@ const Command COMMANDS[] = {
                  "  ebb check shop.hrf --data deliveries/monday\n"},
     {"diff", "OLD NEW --key COL[,COL]",
      "List the rows added, changed and removed between two files", 2, 2, .look = do_diff,
-     .flags = "key column format no-fast-path " FILES RESOURCES,
+     .flags = "key column format no-fast-path " FILES DOCUMENT RESOURCES,
      .description = "Needs no warehouse. The exit code is 0 whether or not the files differ.\n",
      .examples = "  ebb diff monday.csv tuesday.csv --key order_no > changes.csv\n"},
     {"runs", "", "List the runs", 0, 0, .look = do_runs, .flags = "limit format " WAREHOUSE,
@@ -283,9 +288,9 @@ const Command COMMANDS[] = {
      .change = do_hmis_import,
      .flags = "source user replace settings script rebind rebuild encoding no-fast-path " CHANGING,
      .description =
-         "EXPORT is a zip or a folder of FY2022, FY2024 or FY2026 CSV files. A record with a\n"
-         "DateDeleted is deleted, with everything under it, if the user has the right. Records\n"
-         "that a full export merely lacks go only with --replace.\n",
+         "EXPORT is a zip or a folder of FY2022, FY2024 or FY2026 CSV files, or an XML file.\n"
+         "A record with a DateDeleted is deleted, with everything under it, if the user has the\n"
+         "right. Records that a full export merely lacks go only with --replace.\n",
      .examples = "  ebb hmis import export.zip\n"
                  "  ebb hmis import export.zip --source north --user kim\n"
                  "  ebb hmis import export.zip --replace --dry-run\n"},

@@ -48,8 +48,9 @@ typedef struct Conversion {
     const EbbOptions *options;
     Arena *arena; /* outlives the sheet's names */
     const Source *source;
-    const char *path; /* for messages; it may not be on disk */
-    int descriptor; /* of all of the file, unpacked: seekable, at its start, and not to be closed */
+    const char *path;       /* for messages; it may not be on disk */
+    const InputFile *input; /* unpacked, and recoded if the format is text */
+    int descriptor; /* of the same, if the format asks: seekable, at its start, not to be closed */
     int64_t size;   /* never 0 */
 } Conversion;
 

@@ -3,6 +3,7 @@
 #include "intake/format.h"
 
 #include "base/path.h"
+#include "intake/documents.h"
 #include "intake/parquet.h"
 
 #include <string.h>
@@ -14,15 +15,20 @@ typedef struct FileFormat {
     bool text;         /* ENCODING applies */
     LayoutKind kind;
     Converter convert; /* for LAYOUT_SHEET */
+    bool alone;        /* the converter needs a descriptor */
 } FileFormat;
 
 static const FileFormat FORMATS[] = {
-    {".csv", NULL, true, LAYOUT_CSV, NULL},
-    {".tsv", NULL, true, LAYOUT_CSV, NULL},
-    {".txt", NULL, true, LAYOUT_CSV, NULL},
-    {".jsonl", "{\"", true, LAYOUT_JSON_LINES, NULL},
-    {".ndjson", "{ ", true, LAYOUT_JSON_LINES, NULL},
-    {".parquet", "PAR1\x15", false, LAYOUT_SHEET, parquet_convert},
+    {".csv", NULL, true, LAYOUT_CSV, NULL, false},
+    {".tsv", NULL, true, LAYOUT_CSV, NULL, false},
+    {".txt", NULL, true, LAYOUT_CSV, NULL, false},
+    {".jsonl", "{\"", true, LAYOUT_JSON_LINES, NULL, false},
+    {".ndjson", "{ ", true, LAYOUT_JSON_LINES, NULL, false},
+    {".parquet", "PAR1\x15", false, LAYOUT_SHEET, parquet_convert, true},
+    {".json", NULL, true, LAYOUT_SHEET, json_convert, false},
+    {".xml", "<?xml", false, LAYOUT_SHEET, xml_convert, false},
+    {".xlsx", "PK\x03\x04", false, LAYOUT_SHEET, xlsx_convert, true},
+    {".xlsm", "\xD0\xCF\x11\xE0", false, LAYOUT_SHEET, xlsx_convert, true},
 };
 
 /* By the ending of the first `length` bytes of the name. */
@@ -43,6 +49,17 @@ size_t format_stem_length(const char *name) {
     return format ? length - strlen(format->ending) : length < strlen(name) ? length : 0;
 }
 
+/* A CSV header may start with a bracket too, as in [Order ID]. */
+static bool starts_like_json(const char *head) {
+    const char *next = head + 1 + strspn(head + 1, " \t\r\n");
+    return (*head == '[' && (*next == '{' || *next == ']')) ||
+           (*head == '{' && (head[1] == '\n' || head[1] == '\r'));
+}
+
+static const FileFormat *format_ending_in(const char *name) {
+    return format_by_name(name, strlen(name));
+}
+
 static EbbStatus choose_format(const InputFile *input, const FileFormat **chosen, EbbError *error) {
     char head[16] = {0};
     *chosen = format_by_name(input->path, unpack_stem_length(input->path));
@@ -50,7 +67,7 @@ static EbbStatus choose_format(const InputFile *input, const FileFormat **chosen
         return EBB_OK;
     }
     TRY(input_fetch(input, 0, input->size < 15 ? (size_t)input->size : 15, head, error));
-    *chosen = &FORMATS[0];
+    *chosen = starts_like_json(head) ? format_ending_in("x.json") : &FORMATS[0];
     for (const FileFormat *format = FORMATS; format < FORMATS + COUNT_OF(FORMATS); format++) {
         if (format->magic && strncmp(head, format->magic, strlen(format->magic)) == 0) {
             *chosen = format;
@@ -58,6 +75,31 @@ static EbbStatus choose_format(const InputFile *input, const FileFormat **chosen
         }
     }
     return EBB_OK;
+}
+
+/* A file called .json may be JSON Lines, and JSON Lines that are nested are read as documents. */
+static EbbStatus settle_json(const InputFile *input, Nesting *nesting, const FileFormat **format,
+                             EbbError *error) {
+    bool has_lines = (*format)->kind == LAYOUT_JSON_LINES;
+    if ((*format)->convert == json_convert) {
+        TRY(json_has_lines(input, &has_lines, error));
+    }
+    if (has_lines) {
+        const bool nested = nesting->rows || nesting->fields.count || nesting->omitted.count;
+        *format = format_ending_in(nested ? "x.json" : "x.jsonl");
+        nesting->rows = nesting->rows ? nesting->rows : "/";
+    }
+    return EBB_OK;
+}
+
+static Source with_options(const Opening *opening) {
+    const EbbOptions *options = opening->delivery->options;
+    Source source = *opening->source;
+    source.nesting.rows = options->rows ? options->rows : source.nesting.rows;
+    source.nesting.omitted = names_union(opening->arena, source.nesting.omitted, options->omit);
+    source.stylesheet = options->xslt ? options->xslt : source.stylesheet;
+    source.sheet = options->sheet ? options->sheet : source.sheet;
+    return source;
 }
 
 typedef struct Copy {
@@ -70,13 +112,19 @@ static EbbStatus copy_block(void *context, char *bytes, size_t length, EbbError 
     return spool_write(&copy->spool, copy->path, bytes, length, error);
 }
 
-static EbbStatus run_converter(const Opening *opening, Converter convert, const InputFile *input,
-                               Sheet *sheet, EbbError *error) {
+static EbbStatus run_converter(const Opening *opening, const Source *source,
+                               const FileFormat *format, const InputFile *input, Sheet *sheet,
+                               EbbError *error) {
     Conversion conversion = {.options = opening->delivery->options,
                              .arena = opening->arena,
-                             .source = opening->source,
+                             .source = source,
+                             .input = input,
                              .path = input->path,
                              .size = input->size};
+    const Converter convert = format->convert;
+    if (!format->alone) {
+        return convert(&conversion, sheet, error);
+    }
     if (!input->spool) {
         InputHandle handle;
         TRY(input_acquire(input, &handle, error));
@@ -110,6 +158,13 @@ EbbStatus format_open(const Opening *opening, const char *path, InputFile *input
     if (recoded) {
         TRY(recode_input(arena, opening->source->encoding, opening->spool, input, error));
     }
+    Source source = with_options(opening);
+    if (input->size > 0) {
+        TRY(settle_json(input, &source.nesting, &format, error));
+    }
+    if (input->size > 0 && source.stylesheet && format->convert != xml_convert) {
+        return FAIL(error, "%s is not XML, so XSLT cannot be applied to it.", input->path);
+    }
     *layout = (Layout){.kind = format->kind,
                        .splitter = {.find = delivery->find,
                                     .delimiter = opening->delimiter,
@@ -120,7 +175,8 @@ EbbStatus format_open(const Opening *opening, const char *path, InputFile *input
     if (!format->convert) {
         return layout_read(arena, input, layout, error);
     }
+    TRY(unpack_rest(*unpacking, error)); /* JSON Lines may have turned out to be nested */
     Sheet sheet = {.spool = opening->spool, .path = input->path, .error = error};
-    const EbbStatus status = run_converter(opening, format->convert, input, &sheet, error);
+    const EbbStatus status = run_converter(opening, &source, format, input, &sheet, error);
     return sheet_finish(&sheet, status, arena, delivery->find, input, layout);
 }

@@ -38,6 +38,7 @@ static void take_metadata(Parser *parser, Draft *draft) {
         const Source own = import->source;
         import->source = metadata->source;
         import->source.name = own.name;
+        link_nesting(parser, metadata, &import->source);
         import->source.column_prefix = own.column_prefix;
         draft->broken = draft->broken || metadata->broken;
         if (!draft->table.key.count) {

@@ -7,9 +7,9 @@
 #include <string.h>
 
 static const char *const CLAUSES[] = {
-    "COLUMNS",  "PRIMARYKEY", "INCREMENTALKEY", "FILE",      "SYSTEMS",
-    "ENCODING", "DELIMITER",  "DECIMAL",        "DATEORDER", "FIXED",
-    "LENIENT",  "POSTGRES",   "TABLE",          "END",       NULL};
+    "COLUMNS", "PRIMARYKEY", "INCREMENTALKEY", "FILE",    "SYSTEMS",  "ENCODING", "DELIMITER",
+    "DECIMAL", "DATEORDER",  "FIXED",          "LENIENT", "POSTGRES", "TABLE",    "ROWS",
+    "FIELDS",  "OMIT",       "XSLT",           "SHEET",   "END",      NULL};
 enum {
     COLUMNS,
     KEY,
@@ -24,6 +24,11 @@ enum {
     LENIENT,
     POSTGRES,
     TABLE,
+    ROWS,
+    FIELDS,
+    OMIT,
+    XSLT,
+    SHEET,
     END
 };
 
@@ -84,6 +89,14 @@ static void parse_postgres(Parser *parser, Source *source) {
     parser_expect(parser, "]");
 }
 
+/* It lies beside the script, not in the delivery. */
+static const char *parse_stylesheet(Parser *parser) {
+    const char *name = parse_setting(parser, "a stylesheet's name, between quotes").text;
+    return *name == '/' || !parser->folder
+               ? name
+               : arena_format(parser->arena, "%s%s", parser->folder, name);
+}
+
 static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
     static const char *const marks[] = {"comma", "point", NULL};
     static const char *const orders[] = {"dmy", "mdy", "ymd", NULL};
@@ -121,6 +134,21 @@ static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
         break;
     case TABLE:
         source->table = parse_bracketed_string(parser, "'catalog.schema.table'").text;
+        break;
+    case ROWS:
+        parse_row_path(parser, &source->nesting);
+        break;
+    case FIELDS:
+        parse_fields(parser, &source->nesting);
+        break;
+    case OMIT:
+        parse_omitted(parser, &source->nesting);
+        break;
+    case XSLT:
+        source->stylesheet = parse_stylesheet(parser);
+        break;
+    case SHEET:
+        source->sheet = parse_setting(parser, "a sheet's name, between quotes").text;
         break;
     case FIXED:
         source->fixed = true;

@@ -198,6 +198,11 @@ const Expr *parse_delete_expression(Parser *parser, Draft *draft);
 void parse_file(Parser *parser, const ScriptFile *file);
 void parse_include(Parser *parser);
 void parse_metadata(Parser *parser);
+void parse_row_path(Parser *parser, Nesting *nesting);
+void parse_fields(Parser *parser, Nesting *nesting);
+void parse_omitted(Parser *parser, Nesting *nesting);
+/* What other sources take from the same file is left out of this one. */
+void link_nesting(Parser *parser, const Metadata *own, Source *source);
 void parse_import(Parser *parser);
 void parse_application(Parser *parser);
 void parse_dataset(Parser *parser, Dataset heading);

@@ -90,6 +90,18 @@ typedef struct Rename {
     const char *old, *name;
 } Rename;
 
+/* A column that FIELDS takes from a path, which starts at the row. */
+typedef struct NestedField {
+    const char *name, *path;
+} NestedField;
+
+/* Where a source lies in a JSON or XML document. */
+typedef struct Nesting {
+    const char *rows;
+    LIST(NestedField) fields;
+    Names omitted; /* OMIT, and the ROWS of the other sources with the same FILE */
+} Nesting;
+
 /* How a source's files are found and read. Unset strings are NULL. */
 typedef struct Source {
     const char *name;    /* as the delivery knows it */
@@ -101,6 +113,9 @@ typedef struct Source {
     const char *column_prefix; /* COLPREFIX: put before each name in the header */
     Columns declared;          /* prefixed, like every column name in the plan */
     Names systems;
+    Nesting nesting;
+    const char *stylesheet; /* XSLT: a path from the working directory */
+    const char *sheet;
 
     bool fixed;   /* FIXED: it has the declared columns and no others, and a file may lack some */
     bool lenient; /* LENIENT: a faulty record is offered with its fault, and fails no run */
