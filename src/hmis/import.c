@@ -3,6 +3,7 @@
 #include "hmis/rules.h"
 #include "hmis/sender.h"
 #include "hmis/settings.h"
+#include "hmis/xml.h"
 #include "run/ownership.h"
 
 #include <errno.h>
@@ -21,9 +22,13 @@ static EbbStatus check_path(const char *path, EbbError *error) {
 }
 
 /* Opens the warehouse too: an archive is unpacked before the lock is taken. */
-static EbbStatus open_export(Run *run, const char *path) {
+static EbbStatus open_export(Run *run, const char *path, Names *params) {
     EbbError *error = run->batch.sql.error;
     TRY(check_path(path, error));
+    if (xml_is_document(path)) {
+        LIST_ADD(run->batch.sql.arena, params, "XML=TRUE");
+        return xml_deliver(run, path);
+    }
     TRY(delivery_open(run->batch.options, path, &run->delivery, error));
     return run_open_warehouse(run);
 }
@@ -37,7 +42,7 @@ static EbbStatus import_export(Run *run, const void *request) {
     run->owner = OWNER_HMIS;
     TRY(engine_require_file(run->batch.options, "ebb hmis import", sql->error));
     TRY(rules_parse(&run->problems, &run->plan, sql->error));
-    TRY(open_export(run, path));
+    TRY(open_export(run, path, &params));
     TRY(cover_read(run, &cover));
     if (run->batch.options->replace && cover.partial) {
         return FAIL(sql->error,
