@@ -84,7 +84,7 @@ class SameTables(XmlTest):
             for kind, _, part_key, columns in own:
                 values = {column: row.pop(column) for column in columns if column in row}
                 link = "EnrollmentID" if merged else key
-                if any(values.values()) or (merged and kind == own[0][0]):
+                if any(values.values()) or flags or (merged and kind == own[0][0]):  # a later export restates all
                     yield element(kind, stamps, {part_key: row[key], link: row[link], **values})
             if name in ("Exit", "Services", "Disabilities"):
                 del row["PersonalID"]
