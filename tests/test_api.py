@@ -166,6 +166,17 @@ class Scripted(ConsoleTest):
                 until(lambda: not any(self.spool.iterdir()), "the part to be removed")
         self.assertEqual(self.api("kim").get("/jobs").json, {"jobs": []})
 
+    def test_a_reader_who_stalls_or_leaves_holds_nothing_up(self):
+        self.load("--source", "north", files=rows([*range(40), *range(10**17, 10**17 + 80_000)]))
+        self.serve("main.hrf")
+        with socket.create_connection(("127.0.0.1", self.port)) as line:
+            line.sendall(f"GET /api/runs/2/results.csv HTTP/1.1\r\nHost: localhost\r\n"
+                         f"Authorization: Bearer {self.tokens['kim']}\r\n\r\n".encode())
+            self.assertEqual(line.recv(12), b"HTTP/1.1 200")
+            self.load("--source", "south", files=rows([1]))
+        self.assertEqual(self.api("kim").get("/runs/2/results?limit=1").json["total"], 80_000)
+        self.assertEqual(self.spooled(), [])
+
     def test_open_jobs_are_limited_and_do_not_outlive_the_server(self):
         self.serve("main.hrf")
         kim = self.api("kim")

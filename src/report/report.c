@@ -73,5 +73,6 @@ static EbbStatus write_report(Reading *reading, const void *request) {
 }
 
 EbbStatus ebb_report(const EbbOptions *options, int64_t run, FILE *out, EbbError *error) {
+    TRY(engine_require_file(options, "ebb report", error));
     return reading_do(options, out, write_report, &run, error);
 }

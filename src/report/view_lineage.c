@@ -5,22 +5,26 @@
 
 #include "report/display.h"
 #include "report/graph.h"
+#include "report/view_lineage.sql.h"
 
 #include <string.h>
 
-enum { BOX_WIDTH = 184, BOX_HEIGHT = 44, COLUMN = 256, ROW = 54, MARGIN = 2, NAME_CHARACTERS = 22 };
+enum { BOX_WIDTH = 200, BOX_HEIGHT = 44, COLUMN = 276, ROW = 54, MARGIN = 2, NAME_CHARACTERS = 22 };
 
 typedef struct Node {
     const PlanTable *table;
     GraphArrows arrows;    /* those that come from shown tables */
     const json_t *summary; /* the run's counts, or NULL */
     bool shown, linked, measured, view;
+    bool leads_on; /* an arrow starts at it */
     int column, y;
 } Node;
 
 typedef struct Drawing {
     Arena *arena;
     LIST(Node) nodes; /* in the order of Plan.tables */
+    bool held;
+    Rows cascades; /* each table that lost rows with a parent, and the parent's table */
     int width, height;
 } Drawing;
 
@@ -55,7 +59,7 @@ static void link_nodes(Drawing *drawing) {
             const bool looks_ahead = name_equal(arrow->reason, "scope") && from > node;
             if (node->shown && from->shown && from != node && !looks_ahead) {
                 LIST_ADD(drawing->arena, &node->arrows, *arrow);
-                node->linked = from->linked = true;
+                node->linked = from->linked = from->leads_on = true;
             }
         }
     }
@@ -86,6 +90,11 @@ static int highest_origin(const Drawing *drawing, const Node *node) {
     return highest;
 }
 
+/* Among equals, boxes that lead on come first, which keeps their arrows short. */
+static int rank(const Drawing *drawing, const Node *node) {
+    return 2 * highest_origin(drawing, node) + !node->leads_on;
+}
+
 /* Whether an arrow passes through `column` at the height `y`, where a box would hide it. */
 static bool is_crossed(const Drawing *drawing, int column, int y) {
     EACH(node, drawing->nodes) {
@@ -105,7 +114,7 @@ static void place_column(Drawing *drawing, int column) {
         Node *next = NULL;
         EACH(node, drawing->nodes) {
             if (is_drawn(node) && node->column == column && node->y == 0 &&
-                (!next || highest_origin(drawing, node) < highest_origin(drawing, next))) {
+                (!next || rank(drawing, node) < rank(drawing, next))) {
                 next = node;
             }
         }
@@ -137,7 +146,21 @@ static bool loses_rows(const Drawing *drawing, const Node *node) {
     return deleted(node) > 0;
 }
 
+static bool cascaded(const Drawing *drawing, const Node *to, const GraphArrow *arrow) {
+    for (size_t i = 0; i < drawing->cascades.count; i++) {
+        if (name_equal(rows_text(drawing->cascades, i, 0), to->table->name) &&
+            name_equal(rows_text(drawing->cascades, i, 1), arrow->from->name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A held run has no journal, so there any parent that loses rows is taken to be the cause. */
 static bool is_flowing(const Drawing *drawing, const Node *to, const GraphArrow *arrow) {
+    if (name_equal(arrow->reason, "cascade") && !drawing->held) {
+        return cascaded(drawing, to, arrow);
+    }
     const bool lost = arrow->reason && loses_rows(drawing, origin(drawing, arrow));
     if (name_equal(arrow->reason, "propagated")) {
         return lost && (to->view || deleted(to) > 0 || json_get_number(to->summary, "updated") > 0);
@@ -217,7 +240,10 @@ EbbStatus view_lineage(const Reading *reading, const LoggedRun *run, json_t *vie
     }
     Plan plan;
     TRY(warehouse_load_script(&reading->warehouse, run->script, &plan));
-    Drawing drawing = {.arena = reading->warehouse.sql.arena};
+    Sql sql = reading->warehouse.sql;
+    Drawing drawing = {.arena = sql.arena, .held = run->token != NULL};
+    sql_bind_number(&sql, "run", run->run);
+    TRY(sql_rows(&sql, SQL_CASCADES, &drawing.cascades));
     json_t *summary = json_loads(run->summary, 0, NULL);
     EACH(table, plan.tables) {
         LIST_ADD(drawing.arena, &drawing.nodes,

@@ -18,15 +18,15 @@ static json_t *events_json(const Story *story, Topic topic) {
     Arena *arena = story->sql.arena;
     json_t *history = json_array();
     EACH(fact, story->facts) {
+        const json_t *latest = json_array_get(history, json_array_size(history) - 1);
         if (fact->topic == topic && fact->action) {
             json_add(arena, history,
-                     json_pack("{sI ss so ss ss? so s[]}", "run", (json_int_t)fact->run,
+                     json_pack("{sI sb ss so ss ss? so s[]}", "run", (json_int_t)fact->run, "same_run", json_get_number(latest, "run") == fact->run,
                                "started_at", fact->at, "user", json_text(arena, fact->user),
                                "action", fact->action, "reason", fact->reason, "sentence",
                                json_text(arena, fact->sentence), "asides"));
         } else if (fact->topic == topic) {
-            const json_t *event = json_array_get(history, json_array_size(history) - 1);
-            json_add(arena, json_object_get(event, "asides"), json_text(arena, fact->sentence));
+            json_add(arena, json_object_get(latest, "asides"), json_text(arena, fact->sentence));
         }
     }
     return history;

@@ -73,6 +73,7 @@ static EbbStatus replace(const Warehouse *warehouse, const EbbOptions *options,
 }
 
 static EbbStatus store(const EbbOptions *options, const Credential *credential, EbbError *error) {
+    TRY(engine_require_file(options, "ebb user", error));
     Arena arena = {0};
     Warehouse warehouse;
     EbbStatus status = warehouse_open(&warehouse, options, ENGINE_WRITE, &arena, error);

@@ -125,7 +125,7 @@ static void prepare_for_body(Request *request) {
     }
     if (takes_files(request) && request->api && !parts) {
         upload_open_file(request, request_value(request, "name"));
-    } else {
+    } else if (request->user || !parts) { /* strangers reach only the simpler parser */
         request->form =
             MHD_create_post_processor(request->connection, PARSER_BYTES, take_part, request);
     }

@@ -131,6 +131,7 @@ EbbStatus ebb_serve(const EbbOptions *options, const char *script, FILE *log, Eb
     if (!options->tls_cert != !options->tls_key) {
         return FAIL_USAGE(error, "--tls-cert and --tls-key go together");
     }
+    TRY(engine_require_file(options, "ebb serve", error));
     TRY(credentials_start(error));
     Server *server = calloc(1, sizeof *server);
     if (!server) {
