@@ -9,7 +9,7 @@ EBB = $(abspath $(BUILD))/ebb
 CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all demo demo-hmis test bench lint install deb test-package clean
+.PHONY: all demo demo-hmis test test-browser bench lint install deb test-package clean
 
 all:
 	@$(if $(CMAKE_FLAGS),,test -f $(BUILD)/Makefile ||) $(CONFIGURE)
@@ -31,6 +31,11 @@ test:
 	@$(COMPILE) ebb unit_tests
 	cd $(BUILD) && ctest --parallel $(JOBS) --output-on-failure --no-tests=error
 	EBB=$(EBB) python3 tests/run.py --jobs $(JOBS)
+
+test-browser:
+	@scripts/setup test-browser
+	@$(MAKE) all
+	EBB=$(EBB) PYTHONPATH=tests python3 -m unittest discover --verbose --start-directory tests/browser
 
 bench:
 	@scripts/setup test

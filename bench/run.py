@@ -21,6 +21,7 @@ from formats import format_scenarios
 from hmis import hmis_scenarios
 from outlets import outlet_scenarios
 from scenarios import Contender, Scenario, all_scenarios
+from serving import serving_scenarios
 
 EBB = Path(os.environ.get("EBB") or Path(__file__).resolve().parent.parent / "build" / "ebb").resolve()
 BUILD = EBB.parent
@@ -186,7 +187,7 @@ def main() -> int:
     args = parser.parse_args()
 
     chosen = [scenario for scenario in [*all_scenarios(args.rows), *format_scenarios(args.rows), *document_scenarios(args.rows), *outlet_scenarios(args.rows),
-                                        *hmis_scenarios(args.rows, str(EBB))]
+                                        *hmis_scenarios(args.rows, str(EBB)), *serving_scenarios(args.rows)]
               if not args.filters or any(text in scenario.name for text in args.filters)]
     if not chosen or args.rows < 1000:
         parser.error("name a scenario from --list, and at least 1,000 rows")

@@ -10,7 +10,7 @@ class Setup(EbbTest):
         """Returns the exit code, the output, and the commands that would have changed the machine."""
         script = self.write("project/scripts/setup", (ROOT / "scripts/setup").read_bytes())
         log = self.write("log", b"")
-        programs = {name: "" for name in ("cc", "make", "cmake", "npm", "python3", "clang-format", "clang-tidy")}
+        programs = {name: "" for name in ("cc", "make", "cmake", "npm", "python3", "curl", "openssl", "initdb", "clang-format", "clang-tidy")}
         programs.update({"id": f"echo {user}", "apt-get": f'echo "apt-get $*" >> {log}', "sudo": f'echo "sudo $*" >> {log}',
                          "pkg-config": f'case " {" ".join(lacking)} " in *" $2 "*) exit 1 ;; esac'})
         for name, body in programs.items():

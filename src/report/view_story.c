@@ -21,7 +21,8 @@ static json_t *events_json(const Story *story, Topic topic) {
         const json_t *latest = json_array_get(history, json_array_size(history) - 1);
         if (fact->topic == topic && fact->action) {
             json_add(arena, history,
-                     json_pack("{sI sb ss so ss ss? so s[]}", "run", (json_int_t)fact->run, "same_run", json_get_number(latest, "run") == fact->run,
+                     json_pack("{sI sb ss so ss ss? so s[]}", "run", (json_int_t)fact->run,
+                               "same_run", json_get_number(latest, "run") == fact->run,
                                "started_at", fact->at, "user", json_text(arena, fact->user),
                                "action", fact->action, "reason", fact->reason, "sentence",
                                json_text(arena, fact->sentence), "asides"));
