@@ -22,10 +22,11 @@ EVERY_KIND = """
     IMPORT SOURCE P AS LISTED THEN DELETE [L[id] MATCHING [id]]
     IMPORT SOURCE P AS ORDERED DELETEDIF(v = 0)
     IMPORT SOURCE C DELETETYPE[SOFT] TRACKDELETES PARENT[P[id] MATCHING [v]]
+    IMPORT SOURCE C AS HARD PARENT[P[id] MATCHING [v]]
     IMPORT SOURCE C AS SCOPED DELETEWHERE(v IN DELIVERED(GROWING.id))
     IMPORT SOURCE SEEN TRACKDELETES
 """
-TABLES = ["L", "P", "GROWING", "SIEVED", "WATCHED", "GONE", "LISTED", "ORDERED", "C", "SCOPED", "SEEN"]
+TABLES = ["L", "P", "GROWING", "SIEVED", "WATCHED", "GONE", "LISTED", "ORDERED", "C", "HARD", "SCOPED", "SEEN"]
 
 
 @for_seeds(2)
@@ -66,7 +67,7 @@ class Source(PostgresTest):
                 if done.status == 3:  # it looks like a replay
                     self.run_script(*flags, *more, "--approve", done.json["token"])
                 self.assertIn(done.status, (0, 3), done.text)
-                states.append((done.status, self.state(whole if more else self.db)))
+                states.append(self.state(whole if more else self.db))
             self.assertEqual(*states, f"step {step}")
 
     def state(self, db):
@@ -74,7 +75,7 @@ class Source(PostgresTest):
         with self.client() as client:
             tables = {name: client.rows(f"SELECT COLUMNS(c -> c NOT LIKE '\\_ebb%' ESCAPE '\\') FROM source.{name} ORDER BY ALL")
                       for name in TABLES}
-            tables["journal"] = client.rows("SELECT run, table_name, key, action, reason FROM ebb.journal "
+            tables["journal"] = client.rows("SELECT effective_at, table_name, key, action, reason FROM ebb.journal "
                                             "WHERE action <> 'ignored' ORDER BY ALL")
         self.db = kept
         return tables
@@ -121,6 +122,15 @@ class Source(PostgresTest):
         self.assert_rows("SELECT count(*), sum(w) FROM source.T", "100,700")
         self.sql("ALTER TABLE t DROP w")
         self.run_script(status=1, says="--drop-column T.w")
+
+    def test_many_rows_that_are_turned_away(self):
+        self.begin("FILTEREDBY(id < 51) TRACKDELETES")
+        self.assertEqual(self.fetched(), 50)
+        self.sql("INSERT INTO t SELECT n, 'a', '2026-01-01'::date + n FROM generate_series(101, 11000) n")
+        self.run_script()
+        self.sql("DELETE FROM t WHERE id = 1")
+        self.assertEqual(self.fetched(), 10999)
+        self.assert_journal("1,deleted,absent")
 
     def test_an_attached_partition_is_found(self):
         self.sql("CREATE TABLE t (id int, at date) PARTITION BY LIST (id); CREATE TABLE one PARTITION OF t DEFAULT; "

@@ -5,8 +5,9 @@
  * server cannot tell, as for a view, they are those with no LUD or the newest stored one or later.
  *
  * That alone may miss rows that commit late or that were kept out before, and it shows no absence.
- * Wherever one of these matters, every row's key and LUD are listed first and compared with the
- * stored ones. Rows that differ and are not recent, the stragglers, are then asked for by LUD. */
+ * Wherever one of these matters, the other rows' keys are listed first and compared with the stored
+ * ones. Listed rows that are not stored as they are, the stragglers, are then asked for by LUD. The
+ * listing has LUDs only if it has to, since they cost the server more than all else. */
 #include "change/fetch.h"
 
 #include "change/fetch.sql.h"
@@ -18,8 +19,6 @@
 
 /* With more different LUDs to ask for than this, the whole table is fetched. */
 enum { MOST_STRAGGLERS = 10000 };
-
-static const char RECENT[] = "(recent)";
 
 typedef struct Fetch {
     Load *load;
@@ -107,28 +106,25 @@ static EbbStatus compare_listing(Fetch *fetch, Snapshot *listing, Columns column
     Sql *sql = &fetch->sql;
     TRY(snapshot_profile(listing, sql->arena, &columns, sql->error));
     TRY(snapshot_rows(listing, sql, "listing", columns));
-    sql_bind(sql, "recent", sql_name(sql->arena, RECENT));
     return sql_keep(sql, "odd", SQL_ODD, NULL);
 }
 
 /* Binds {odd}. */
-static EbbStatus list_keys(Fetch *fetch, const char *recent) {
+static EbbStatus list_keys(Fetch *fetch, const char *recent, bool with_lud) {
     Arena *arena = fetch->sql.arena;
     const Table *table = fetch->load->table;
-    Selection selection = {.names =
-                               names_union(arena, table->key, names_of(arena, fetch->lud->name)),
-                           .condition = "TRUE"};
+    const Source *whole = fetch->remote->source;
+    const Names lud = names_of(arena, with_lud ? fetch->lud->name : NULL);
+    Selection selection = {.names = names_union(arena, table->key, lud),
+                           .condition = arena_format(arena, "NOT %s", recent)};
     EACH(name, selection.names) {
         LIST_ADD(arena, &selection.fields, field_of(fetch->remote, *name));
     }
     const Columns columns = columns_pick(arena, table->columns, selection.names);
-    Source source = {.name = fetch->remote->source->name,
-                     .date_order = fetch->remote->source->date_order,
-                     .declared =
-                         columns_pick(arena, fetch->remote->source->declared, selection.names)};
-    LIST_ADD(arena, &selection.names, RECENT);
-    LIST_ADD(arena, &selection.fields, recent);
-    LIST_ADD(arena, &source.declared, (Column){.name = RECENT, .type = {.kind = TYPE_BOOLEAN}});
+    const Source source = {.name = whole->name,
+                           .date_order = whole->date_order,
+                           .declared = columns_pick(arena, whole->declared, selection.names)};
+    sql_bind_names(&fetch->sql, "listed_lud", lud);
 
     Snapshot *listing = NULL;
     TRY(remote_fetch(fetch->remote, selection, fetch->delivery, &source, "", &listing));
@@ -159,15 +155,21 @@ static EbbStatus add_stragglers(Fetch *fetch, const char **condition) {
         *condition = arena_format(arena, "%s OR %s IN (%s)", *condition, fetch->lud_field,
                                   names_join(arena, values, ", "));
     }
-    fetch->load->odd = sql_fill(&fetch->sql, "{odd}");
     return EBB_OK;
+}
+
+/* Rows that the import turns away are stragglers every time. */
+static bool expects_stragglers(const Load *load) {
+    return load->import->filter || load->memory.since || load->plan->lists.count > 0 ||
+           load_has_directives(load);
 }
 
 static EbbStatus choose_part(Fetch *fetch, const char **condition) {
     Sql *sql = &fetch->sql;
     const FetchMemory *last = &fetch->load->memory.fetched;
     *condition = remote_written_since(fetch->remote, last->era, last->horizon);
-    if (*condition && fetch->remote->sealed && !presence_matters(fetch->load)) {
+    const bool complete = *condition && fetch->remote->sealed;
+    if (complete && !presence_matters(fetch->load)) {
         return EBB_OK;
     }
     fetch->lud_field = field_of(fetch->remote, fetch->lud->name);
@@ -175,8 +177,17 @@ static EbbStatus choose_part(Fetch *fetch, const char **condition) {
     sql_bind_names(sql, "lud", names_of(sql->arena, fetch->lud->name));
     sql_bind(sql, "lud_text", dialect_text(sql->arena, "n.lud", fetch->lud->type));
     TRY(*condition ? EBB_OK : recent_by_lud(fetch, condition));
-    TRY(list_keys(fetch, *condition));
-    return add_stragglers(fetch, condition);
+    int64_t needs_luds = !complete || expects_stragglers(fetch->load);
+    if (!needs_luds) {
+        TRY(list_keys(fetch, *condition, false));
+        TRY(sql_number(sql, SQL_ANY_STRAGGLER, &needs_luds));
+    }
+    if (needs_luds) {
+        TRY(list_keys(fetch, *condition, true));
+        TRY(add_stragglers(fetch, condition));
+    }
+    fetch->load->odd = *condition ? sql_fill(sql, "{odd}") : NULL;
+    return EBB_OK;
 }
 
 EbbStatus fetch_rows(Load *load, const Remote *remote, Delivery *delivery, const char *salt) {
