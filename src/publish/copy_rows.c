@@ -94,6 +94,7 @@ static EbbStatus compare(Copy *copy) {
     TRY(transfer(copy, SQL_ALL, SQL_TAKE_ROWS));
     TRY(postgres_run(copy->server, &copy->there, SQL_ANALYZE_ROWS));
     if (copy->key.count > 0) {
+        sql_bind_template(&copy->there, "same_key", copy->table->null_key ? SQL_SAME_KEY_OR_NULL : "{key=s,t}");
         TRY(write_rows(copy, SQL_DELETE_ABSENT, &copy->deleted));
         return upsert(copy);
     }
@@ -115,6 +116,7 @@ static EbbStatus send_touched(Copy *copy, bool null_key) {
     if (null_key) {
         TRY(write_rows(copy, SQL_DELETE_NULL_KEYS, &copy->deleted));
     }
+    sql_bind_template(&copy->there, "same_key", "{key=s,t}");
     sql_bind_bool(&copy->here, "null_key", null_key);
     TRY(transfer(copy, SQL_CHANGED, SQL_TAKE_ROWS));
     TRY(postgres_run(copy->server, &copy->there, SQL_ANALYZE_ROWS));

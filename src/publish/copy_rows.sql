@@ -36,16 +36,21 @@ DELETE FROM {copy} t USING pg_temp._ebb_keys s WHERE {key=s,t}
 -- name: SQL_DELETE_NULL_KEYS
 DELETE FROM {copy} WHERE {key|@ IS NULL| OR }
 
+-- Unlike IS NOT DISTINCT FROM, this can be joined on by hashing.
+
+-- name: SQL_SAME_KEY_OR_NULL
+CAST(ROW({key|s.@}) AS text) = CAST(ROW({key|t.@}) AS text)
+
 -- name: SQL_DELETE_ABSENT
-DELETE FROM {copy} t WHERE NOT EXISTS (SELECT 1 FROM pg_temp._ebb_rows s WHERE {key=s,t})
+DELETE FROM {copy} t WHERE NOT EXISTS (SELECT 1 FROM pg_temp._ebb_rows s WHERE {same_key})
 
 -- name: SQL_UPDATE
 UPDATE {copy} t SET {values|@ = s.@} FROM pg_temp._ebb_rows s
-WHERE {key=s,t} AND ({values|t.@ IS DISTINCT FROM s.@| OR })
+WHERE {same_key} AND ({values|t.@ IS DISTINCT FROM s.@| OR })
 
 -- name: SQL_INSERT
 INSERT INTO {copy} ({columns}) SELECT {columns} FROM pg_temp._ebb_rows s
-WHERE NOT EXISTS (SELECT 1 FROM {copy} t WHERE {key=s,t})
+WHERE NOT EXISTS (SELECT 1 FROM {copy} t WHERE {same_key})
 
 -- Without a key, the nth row with some values is paired with the nth that was sent with them.
 
