@@ -65,7 +65,7 @@ class Packaging(HmisTest):
 
     def test_an_untidy_export_loads_whole(self):
         self.send(path=self.pack({
-            "out/client.CSV": '\ufeffdob,PERSONALID,FirstName\r\n\r\n1/2/1980,c1,"A ""B"", C"\r\n,,\r\n1980-01-02 00:00:00,c2,"""Bo"""\n',
+            "out/client.CSV": '\ufeffdob,PERSONALID,FirstName\r\n\r\n1/2/1980,c1,"A ""B"", C"\r\n,,\r\n1980-01-02 00:00:00,c2,""Bo""\n',
             "out/Enrollment.csv": "EnrollmentID,PersonalID,DateUpdated\ne1,c1,2026-01-01 10:30\ne2,nobody,2026-01-01\ne3,c",
             "out/Exit.csv": "", "out/Event.csv": "EventID\n", "out/CustomThing.csv": "a\n1\n",
             "__MACOSX/out/._Client.csv": "\0\5"}), says="CustomThing.csv")
