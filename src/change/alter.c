@@ -39,10 +39,14 @@ EbbStatus alter_add(const Load *load, const Column *column) {
     return run_on(column_scope(load, column->name, column->type), targets(load, true), SQL_ADD);
 }
 
+EbbStatus alter_forget_digests(const Load *load) {
+    return run_on(column_scope(load, "", (Type){0}), targets(load, false), SQL_FORGET_DIGESTS);
+}
+
 EbbStatus alter_drop(const Load *load, const char *name) {
     const Sql sql = column_scope(load, name, (Type){0});
     TRY(run_on(sql, targets(load, true), SQL_DROP));
-    return run_on(sql, targets(load, false), SQL_FORGET_DIGESTS);
+    return alter_forget_digests(load);
 }
 
 static EbbStatus check_nothing_lost(const Load *load, Sql sql, const Column *old, Type type) {
@@ -93,7 +97,5 @@ EbbStatus alter_retype(const Load *load, const Column *old, Type type) {
         TRY(engine_execute(sql.engine, dialect_retype(sql.arena, *table, &column, converted), NULL,
                            sql.error));
     }
-    return empty || (is_exact(old->type) && is_exact(type))
-               ? EBB_OK
-               : run_on(sql, targets(load, false), SQL_FORGET_DIGESTS);
+    return empty || (is_exact(old->type) && is_exact(type)) ? EBB_OK : alter_forget_digests(load);
 }

@@ -5,6 +5,8 @@
 
 EBB_CHECKED EbbStatus alter_add(const Load *load, const Column *column);
 EBB_CHECKED EbbStatus alter_drop(const Load *load, const char *name);
+/* For when the same values would now give other digests. */
+EBB_CHECKED EbbStatus alter_forget_digests(const Load *load);
 /* Fails, naming a value, if the new type would not keep every stored one. */
 EBB_CHECKED EbbStatus alter_retype(const Load *load, const Column *old, Type type);
 

@@ -152,6 +152,9 @@ EbbStatus edit_follow(Load *load) {
         TRY(follow_flag(load));
         TRY(follow_systems(load));
         TRY(follow_declarations(load));
+        if (load->memory.in_place != (load->import->source.table != NULL)) {
+            TRY(alter_forget_digests(load));
+        }
     }
     return drop_columns(load);
 }

@@ -15,6 +15,7 @@ SourceMemory memory_read(Arena *arena, const char *state) {
                            .history_open = json_get_bool(json, "history_open"),
                            .filtered = json_get_bool(json, "filtered"),
                            .verdicts = json_get_bool(json, "verdicts"),
+                           .in_place = json_get_bool(json, "in_place"),
                            .graves = json_get_bool(json, "graves")};
     memory.fetched =
         (FetchMemory){json_get_text(arena, json, "rules"), json_get_text(arena, json, "era"),
@@ -41,14 +42,14 @@ const char *memory_write(Arena *arena, const SourceMemory *memory) {
                            "retired", feed->retired));
     }
     return json_finish(
-        arena,
-        json_pack("{sb ss* so sb sb sb sb sb sb sb sb so ss* ss* sI}", "loaded", memory->loaded,
-                  "since", memory->since, "feeds", feeds, "systems", memory->systems,
-                  "history_table", memory->history_table, "history_open", memory->history_open,
-                  "filtered", memory->filtered, "verdicts", memory->verdicts, "graves",
-                  memory->graves, "confined", memory->confined, "flagged", memory->flagged,
-                  "filled", json_names(arena, memory->filled), "rules", memory->fetched.rules,
-                  "era", memory->fetched.era, "horizon", (json_int_t)memory->fetched.horizon));
+        arena, json_pack("{sb sb ss* so sb sb sb sb sb sb sb sb so ss* ss* sI}", "loaded",
+                         memory->loaded, "in_place", memory->in_place, "since", memory->since,
+                         "feeds", feeds, "systems", memory->systems, "history_table",
+                         memory->history_table, "history_open", memory->history_open, "filtered",
+                         memory->filtered, "verdicts", memory->verdicts, "graves", memory->graves,
+                         "confined", memory->confined, "flagged", memory->flagged, "filled",
+                         json_names(arena, memory->filled), "rules", memory->fetched.rules, "era",
+                         memory->fetched.era, "horizon", (json_int_t)memory->fetched.horizon));
 }
 
 FeedMemory *memory_feed(Arena *arena, SourceMemory *memory, const char *system) {

@@ -21,6 +21,7 @@ typedef struct FetchMemory {
 typedef struct SourceMemory {
     bool loaded;       /* it has had its first load */
     const char *since; /* that load's --since */
+    bool in_place;     /* its digests were made by Trino */
     LIST(FeedMemory) feeds;
     FetchMemory fetched;
     Names filled; /* the columns of a FIXED source that some file has had */

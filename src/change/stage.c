@@ -2,6 +2,7 @@
 
 #include "change/faults.h"
 #include "change/fetch.h"
+#include "change/records.h"
 #include "change/shape.h"
 #include "change/sieve.h"
 #include "change/stage.sql.h"
@@ -20,7 +21,7 @@ enum { MANY_RECORDS = 2000000 };
 static EbbStatus choose_path(Load *load) {
     int64_t stored;
     if (load->batch->options->no_fast_path || load->partial || load->records == 0 ||
-        !load->memory.loaded || (load->table->key.count == 0 && !table_has_handle(load->table))) {
+        !load->memory.loaded || !records_can_be_claimed(load)) {
         return EBB_OK;
     }
     TRY(sql_number(&load->sql, "SELECT count(*) FROM {table} t {sender|WHERE {sent}}", &stored));
@@ -41,11 +42,12 @@ static bool carries_text(const Load *load) {
 static EbbStatus claim_stored(Load *load) {
     Sql *sql = &load->sql;
     const char *usual = NULL;
-    if (load->records >= MANY_RECORDS && !carries_text(load)) {
+    if (load->records >= MANY_RECORDS && !carries_text(load) &&
+        !engine_is_remote(load->batch->options)) {
         TRY(frugal_begin(sql->engine, sql->arena, load->batch->options, &usual, sql->error));
     }
     const Claimants held = {.query = SELECT_HELD, .unclaimed = SQL_IS_UNSEEN};
-    TRY(snapshot_claim(load->snapshot, sql, "unseen", held, &load->unseen));
+    TRY(records_claim(load, "unseen", held, &load->unseen));
     return frugal_end(sql->engine, sql->arena, usual, sql->error);
 }
 
@@ -66,7 +68,7 @@ EbbStatus stage_recognise(Load *load) {
         TRY(choose_path(load));
         TRY(claim(load));
     }
-    load->summary->parsed = snapshot_pending(load->snapshot);
+    load->summary->parsed = records_pending(load);
     bool reshaped = false;
     load->entry->delta.whole = load->entry->delta.whole || load->fresh;
     TRY(shape_follow_delivery(load, &reshaped));
@@ -95,14 +97,14 @@ static void bind_conditions(Load *load) {
 
 /* Binds {parsed} to the pending records that the filter admits. */
 static EbbStatus offer_pending(Load *load) {
-    TRY(snapshot_rows(load->snapshot, &load->sql, "records", load->table->columns));
+    TRY(records_rows(load));
     faults_vet(load);
     sql_bind_query(&load->sql, "parsed", SQL_ADMITTED);
     return EBB_OK;
 }
 
 static EbbStatus stage_pending(Load *load) {
-    if (snapshot_pending(load->snapshot) == 0) {
+    if (records_pending(load) == 0) {
         return EBB_OK;
     }
     TRY(offer_pending(load));
@@ -112,7 +114,7 @@ static EbbStatus stage_pending(Load *load) {
 /* Writes every row, and binds {troubled} to the keys that need the general path after all. */
 static EbbStatus write_first(Load *load, Sieve **sieve, int64_t *troubled) {
     Sql *sql = &load->sql;
-    const int64_t rows = snapshot_pending(load->snapshot);
+    const int64_t rows = records_pending(load);
     const bool keyed = load->table->key.count > 0;
     sql_bind_bool(sql, "sift", true);
     sql_bind_bool(sql, "suspect", true);
@@ -139,15 +141,15 @@ static EbbStatus load_first(Load *load) {
         return EBB_OK;
     }
     TRY(sql_keep(sql, "troubled", SQL_TROUBLED_ROWS, NULL));
-    TRY(snapshot_recall(load->snapshot, sql, "SELECT _ebb_print FROM {troubled}"));
+    TRY(records_recall(load, "SELECT _ebb_print FROM {troubled}"));
     TRY(sql_write(sql, SQL_UNLOAD_TROUBLED, &unloaded));
     load->loaded -= unloaded;
     return stage_pending(load);
 }
 
 static EbbStatus recall_claimed(Load *load) {
-    TRY(snapshot_recall(load->snapshot, &load->sql, SQL_CLAIMED_AMONG_MET));
-    load->summary->parsed += snapshot_pending(load->snapshot);
+    TRY(records_recall(load, SQL_CLAIMED_AMONG_MET));
+    load->summary->parsed += records_pending(load);
     return stage_pending(load);
 }
 
@@ -183,7 +185,8 @@ EbbStatus stage_records(Load *load) {
     Sql *sql = &load->sql;
     bind_conditions(load);
     TRY(problems_check(load->batch->problems, sql->error));
-    if ((load->import->filter || load->memory.since) && snapshot_pending(load->snapshot)) {
+    if ((load->import->filter || load->memory.since) && records_pending(load) &&
+        !engine_is_remote(load->batch->options)) {
         TRY(offer_pending(load));
         TRY(sql_run(sql, SQL_REMEMBER_FILTERED));
         load->memory.filtered = true;

@@ -42,7 +42,7 @@ HAVING count(*) > 1 OR {key|@ IS NULL| OR } OR bool_or({is_directive})
        {fault|OR count(_ebb_first) = 0}
 
 -- name: SQL_TROUBLED_ROWS
-SELECT t._ebb_print, {row} AS _ebb_row FROM {table} t JOIN {troubled} x ON {key~t,x}
+SELECT t._ebb_print, {row} AS _ebb_row FROM {table} t JOIN {troubled} x ON {key^t,x}
 
 -- name: SQL_UNLOAD_TROUBLED
 DELETE FROM {table} t WHERE {row} IN (SELECT _ebb_row FROM {troubled})

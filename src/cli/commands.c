@@ -64,7 +64,9 @@ const Flag FLAGS[] = {
     {"sheet", "NAME", "The sheet of a workbook. Default: the only one with data."},
     {"no-fast-path", NULL, "Parse every record, also those that have not changed."},
 
-    {"db", "FILE", "The warehouse. Default: $EBB_DB, else warehouse.duckdb."},
+    {"db", "FILE",
+     "The warehouse, or trino://HOST:PORT/CATALOG/SCHEMA.\nDefault: $EBB_DB, else "
+     "warehouse.duckdb."},
     {"wait", "SECONDS", "How long to wait for a locked warehouse. Default: 30."},
     {"threads", "N", "Default: one for each core."},
     {"memory-limit", "SIZE", "The most that DuckDB may use, such as 2GB."},
@@ -211,7 +213,7 @@ const Command COMMANDS[] = {
                  "  ebb run shop.hrf --dry-run --json\n"
                  "  ebb run shop.hrf --empty ORDERS:PHONE\n"},
     {"check", "SCRIPT", "Check a script, and say what can delete each table's rows", 1, 1,
-     .look = do_check, .flags = "data param graph " FILES,
+     .look = do_check, .flags = "data param graph db " FILES,
      .description = "Loads nothing. Column names are checked too, where the script declares them\n"
                     "or the delivery has them.\n",
      .examples = "  ebb check shop.hrf\n"

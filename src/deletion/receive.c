@@ -143,6 +143,7 @@ EbbStatus sources_receive(Loads loads, Delivery *delivery) {
             load_bind(load);
             TRY(edit_follow(load));
         }
+        load->memory.in_place = load->import->source.table != NULL;
         TRY(stage_recognise(load));
         if (load->import->track_set) {
             TRY(track_set_shape(load));

@@ -114,6 +114,7 @@ static EbbStatus discard(const Edit *edit) {
 static EbbStatus transact(Edit *edit, EbbStatus (*work)(const Edit *), Arena *arena,
                           EbbError *error) {
     Warehouse *warehouse = &edit->warehouse;
+    TRY(engine_require_file(edit->options, "ebb user", error));
     TRY(warehouse_open(warehouse, edit->options, ENGINE_WRITE, arena, error));
     TRY(user_find(warehouse, edit->name, &edit->user));
     TRY(work(edit));

@@ -2,6 +2,7 @@
  * run has no entries, so its results are the guard's objections and their sample keys. */
 #include "report/results.h"
 
+#include "engine/dialect.h"
 #include "report/display.h"
 #include "report/results.sql.h"
 #include "report/words.h"
@@ -74,6 +75,9 @@ void results_bind(const Reading *reading, const LoggedRun *run, Sql *sql) {
     sql_bind(sql, "explanation", words_reason_sql(sql->arena, "action", "reason"));
     sql_bind(sql, "samples", samples_sql(reading, run));
     sql_bind_query(sql, "matching", run->token ? SQL_HELD : SQL_JOURNALLED);
+    sql_bind(sql, "order", run->token ? "" : SQL_ORDER);
+    sql_bind(sql, "effective_text",
+             dialect_text(sql->arena, "effective_at", (Type){.kind = TYPE_TIMESTAMP}));
     sql_bind_template(sql, "results",
                       run->token ? "SELECT * FROM {matching} m {limit}" : SQL_RESULTS);
     sql_bind_template(sql, "results_count", "SELECT count(*) FROM {matching} m");

@@ -9,21 +9,23 @@ SELECT * FROM ebb.journal WHERE run = {run} AND {wanted}
 
 -- Deletions come first, since they are what a reader looks for. Keys that are numbers sort as such.
 
--- name: SQL_RESULTS
-SELECT table_name, system, key, action, reason, {explanation} AS explanation, cause, effective_at
-FROM {matching} m
+-- name: SQL_ORDER
 ORDER BY CASE action WHEN 'deleted' THEN 1 WHEN 'restored' THEN 2 WHEN 'ignored' THEN 3
                      WHEN 'updated' THEN 4 ELSE 5 END,
          table_name, TRY_CAST(key AS DOUBLE), key, reason, cause
-{limit}
+
+-- name: SQL_RESULTS
+SELECT table_name, system, key, action, reason, {explanation} AS explanation, cause, effective_at
+FROM {matching} m
+{order} {limit}
 
 -- name: SQL_SHOWN
 SELECT table_name AS "table", key,
        action || ': ' || explanation AS outcome,
        concat_ws(', ', 'system ' || nullif(system, 'default'), cause,
                  CASE WHEN effective_at <> (SELECT started_at FROM ebb.runs WHERE run = {run})
-                      THEN 'as of ' || CAST(effective_at AS VARCHAR) END) AS evidence
-FROM ({results}) r
+                      THEN 'as of ' || {effective_text} END) AS evidence
+FROM ({results}) r {order}
 
 -- name: SQL_HELD
 SELECT * FROM (

@@ -1,5 +1,5 @@
 -- name: SQL_READ
-SELECT run, CAST(date_trunc('second', started_at) AS VARCHAR), user_name, command, script,
+SELECT run, date_trunc('second', started_at), user_name, command, script,
        CASE WHEN status = 'held' THEN token END, files, summary, source
 FROM ebb.runs r WHERE {condition} ORDER BY run
 
