@@ -94,7 +94,8 @@ static EbbStatus compare(Copy *copy) {
     TRY(transfer(copy, SQL_ALL, SQL_TAKE_ROWS));
     TRY(postgres_run(copy->server, &copy->there, SQL_ANALYZE_ROWS));
     if (copy->key.count > 0) {
-        sql_bind_template(&copy->there, "same_key", copy->table->null_key ? SQL_SAME_KEY_OR_NULL : "{key=s,t}");
+        sql_bind_template(&copy->there, "same_key",
+                          copy->table->null_key ? SQL_SAME_KEY_OR_NULL : "{key=s,t}");
         TRY(write_rows(copy, SQL_DELETE_ABSENT, &copy->deleted));
         return upsert(copy);
     }
