@@ -27,10 +27,8 @@ EbbStatus since_find(Sql *sql, const Warehouse *warehouse, const Table *table, i
                      Since *since) {
     *since = (Since){0};
     sql_bind_number(sql, "since", run);
-    /* An erasure takes its keys out of the journal, so any of its script's tables may have lost
-     * rows. */
+    /* An erasure takes its keys out of the journal, so any table may have lost rows to it. */
     int64_t erasure = 0;
-    sql_bind_text(sql, "owner", table->owner);
     TRY(sql_number(sql, SQL_ERASURE, &erasure));
     if (erasure) {
         since->untold = arena_format(sql->arena, "run %" PRId64 " was an erasure", erasure);

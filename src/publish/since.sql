@@ -1,6 +1,5 @@
 -- name: SQL_ERASURE
-SELECT max(run) FROM ebb.runs
-WHERE run > {since} AND script = {owner} AND command = 'erase' AND status = 'applied'
+SELECT max(run) FROM ebb.runs WHERE run > {since} AND command = 'erase' AND status = 'applied'
 
 -- Implied entries need not be read: a first load counts as a replacement.
 
