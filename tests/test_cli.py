@@ -8,7 +8,7 @@ import signal
 
 from harness import EbbTest
 
-COMMANDS = "sync run check diff runs results report why restore query export publish serve".split()
+COMMANDS = "sync run check diff runs results report why restore query export publish serve".split() + ["hmis import"]
 
 
 def numbers(count):
@@ -27,8 +27,8 @@ class Usage(EbbTest):
         overview = self.ebb("--help").out
         for command in COMMANDS:
             self.assertIn(f"\n  {command} ", overview)
-            text = self.ebb(command, "--help").out
-            self.assertEqual(self.ebb("help", command).out, text)
+            text = self.ebb(*command.split(), "--help").out
+            self.assertEqual(self.ebb("help", *command.split()).out, text)
             examples = re.findall(rf"^  ebb ({command}\b.*?)(?: > .*)?$", text, re.M)
             self.assertTrue(examples, command)
             for example in examples:
@@ -36,10 +36,10 @@ class Usage(EbbTest):
 
     def test_the_library_knows_every_flag_that_help_shows(self):
         for command in COMMANDS:
-            for flag, value in re.findall(r"^  (--\S+) (\S?)", self.ebb(command, "-h").out, re.M):
+            for flag, value in re.findall(r"^  (--\S+) (\S?)", self.ebb(*command.split(), "-h").out, re.M):
                 if flag != "--run":
                     says = f"{flag} needs" if value else f"{flag} takes no value"
-                    self.ebb(command, f"{flag}=", status=2, says=says)
+                    self.ebb(*command.split(), f"{flag}=", status=2, says=says)
 
     def test_suggestions(self):
         self.ebb("snyc", status=2, says="Did you mean sync?")

@@ -95,6 +95,15 @@ class Scripts(HmisTest):
         self.again("--source", "north", "--now", NOW)
         self.assert_rows("SELECT PersonalID, SourceSystem FROM Client", "c1,north")
 
+    def test_clauses_that_cannot_work_are_refused(self):
+        for clauses, says in (("MAXFUTURE[1]", "LENIENT"), ("SUPERSEDABLE", "DELETEDAT and a LUD"), ("STAMP[t]", "DELETETYPE[SOFT]"),
+                              ("TRACKDELETES RIGHTS['a']", "without TRACKDELETES"), ("PARENT[P[id] MATCHING [p]]", "both have a SENDER"),
+                              ("OUTDATEDIF(EXISTS(STORED Z AS z WHERE z.id = id))", "imported before this one")):
+            self.script(f"""IMPORT SOURCE P PRIMARYKEY[id] SENDER[s]
+                            IMPORT SOURCE T PRIMARYKEY[id] {clauses}
+                            IMPORT SOURCE Z PRIMARYKEY[id]""")
+            self.ebb("check", "main.hrf", status=1, says=["main.hrf:2:", says])
+
     def test_the_owners_datasets_follow_every_later_import(self):
         self.script("""DEFINE DATASET Load ROWSOURCE Enrollment;
                          THIS = Enrollment[ProjectID]; THIS[n] = COUNT(*); GROUPBY[ProjectID];
