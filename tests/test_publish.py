@@ -95,6 +95,16 @@ class Publish(PostgresTest):
         self.assert_there("SELECT count(*) FROM other.d", "100")
         self.assert_copies("D")
 
+    def test_each_senders_rows_are_followed(self):
+        self.script(SIMPLE.replace("WITH", "SENDER[site] WITH"))
+        self.load("--source", "north", T="id,v | 1,a | 2,b")
+        self.publish()
+        self.load("--source", "south", T="id,v | 1,c | 2,d")
+        self.assertEqual(self.counts(), (2, 0, 0, 2))
+        self.load("--source", "north", T="id,v | 1,z")
+        self.assertEqual(self.counts(), (0, 1, 1, 2))
+        self.assert_copies("D")
+
     def test_values_and_types(self):
         self.sql(f"ALTER DATABASE {self.database} SET DateStyle = 'German'; "
                  f"ALTER DATABASE {self.database} SET standard_conforming_strings = off")

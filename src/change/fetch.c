@@ -64,7 +64,7 @@ static bool lud_travels(const Fetch *fetch) {
 static bool judges_alike(const Load *load) {
     const Import *import = load->import;
     return !import->source.fixed && !import->source.lenient && !import->sender.text &&
-           !import->has_agency && !import->outdated_if && !import->protected_if &&
+           !import->has_agency && !import->as_of && !import->outdated_if && !import->protected_if &&
            !load_is_restricted(load);
 }
 

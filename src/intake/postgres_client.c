@@ -40,69 +40,70 @@ struct Postgres {
     bool committing;
 };
 
-static EbbStatus load_library(Postgres *it) {
+static EbbStatus load_library(Postgres *postgres) {
     /* Never unloaded: the libraries beneath it leave handlers behind. */
     void *library = dlopen(LIBRARY, RTLD_LAZY | RTLD_NODELETE);
     bool whole = library != NULL;
-#define FIND(name) whole = whole && (it->name = (__typeof__(name) *)dlsym(library, #name));
+#define FIND(name) whole = whole && (postgres->name = (__typeof__(name) *)dlsym(library, #name));
     LIBPQ_FUNCTIONS(FIND)
 #undef FIND
     return whole ? EBB_OK
-                 : FAIL(it->error, "PostgreSQL needs libpq (Debian's libpq5); install it: %s",
+                 : FAIL(postgres->error, "PostgreSQL needs libpq (Debian's libpq5); install it: %s",
                         dlerror());
 }
 
-static EbbStatus fail_connection(Postgres *it) {
-    return FAIL(it->error, "the connection to %s broke: %s", it->label,
-                it->PQerrorMessage(it->connection));
+static EbbStatus fail_connection(Postgres *postgres) {
+    return FAIL(postgres->error, "the connection to %s broke: %s", postgres->label,
+                postgres->PQerrorMessage(postgres->connection));
 }
 
-static EbbStatus fail_statement(Postgres *it) {
-    const char *message = it->PQresultErrorField(it->result, PG_DIAG_MESSAGE_PRIMARY);
-    const char *detail = it->PQresultErrorField(it->result, PG_DIAG_MESSAGE_DETAIL);
+static EbbStatus fail_statement(Postgres *postgres) {
+    const char *message = postgres->PQresultErrorField(postgres->result, PG_DIAG_MESSAGE_PRIMARY);
+    const char *detail = postgres->PQresultErrorField(postgres->result, PG_DIAG_MESSAGE_DETAIL);
     if (!message) {
-        return fail_connection(it);
+        return fail_connection(postgres);
     }
-    return FAIL(it->error, "%s says: %s%s%s", it->label, message, detail ? ": " : "",
+    return FAIL(postgres->error, "%s says: %s%s%s", postgres->label, message, detail ? ": " : "",
                 detail ? detail : "");
 }
 
 /* Waits a moment for the socket, and takes in what has arrived. */
-static EbbStatus wait_for(Postgres *it, short events) {
-    struct pollfd socket = {.fd = it->PQsocket(it->connection), .events = events};
-    if (!it->committing) {
-        TRY(options_progress(it->options, it->activity, -1, it->error));
+static EbbStatus wait_for(Postgres *postgres, short events) {
+    struct pollfd socket = {.fd = postgres->PQsocket(postgres->connection), .events = events};
+    if (!postgres->committing) {
+        TRY(options_progress(postgres->options, postgres->activity, -1, postgres->error));
     }
     if (socket.fd >= 0 && poll(&socket, 1, POLL_MILLISECONDS) < 0 && errno != EINTR) {
-        return FAIL(it->error, "cannot wait for %s: %s", it->label, strerror(errno));
+        return FAIL(postgres->error, "cannot wait for %s: %s", postgres->label, strerror(errno));
     }
-    return it->PQconsumeInput(it->connection) ? EBB_OK : fail_connection(it);
+    return postgres->PQconsumeInput(postgres->connection) ? EBB_OK : fail_connection(postgres);
 }
 
-static EbbStatus flush(Postgres *it) {
-    for (int left; (left = it->PQflush(it->connection)) != 0;) {
-        TRY(left < 0 ? fail_connection(it) : wait_for(it, POLLIN | POLLOUT));
+static EbbStatus flush(Postgres *postgres) {
+    for (int left; (left = postgres->PQflush(postgres->connection)) != 0;) {
+        TRY(left < 0 ? fail_connection(postgres) : wait_for(postgres, POLLIN | POLLOUT));
     }
     return EBB_OK;
 }
 
 /* Reads results until there are no more or a COPY begins, and keeps the last, or the failure. */
-static EbbStatus collect(Postgres *it) {
-    TRY(flush(it));
+static EbbStatus collect(Postgres *postgres) {
+    TRY(flush(postgres));
     for (EbbStatus status = EBB_OK;;) {
-        while (it->PQisBusy(it->connection)) {
-            TRY(wait_for(it, POLLIN));
+        while (postgres->PQisBusy(postgres->connection)) {
+            TRY(wait_for(postgres, POLLIN));
         }
-        PGresult *result = it->PQgetResult(it->connection);
+        PGresult *result = postgres->PQgetResult(postgres->connection);
         if (!result) {
             return status;
         }
-        const ExecStatusType kind = it->PQresultStatus(result);
-        it->PQclear(status == EBB_OK ? it->result : result);
+        const ExecStatusType kind = postgres->PQresultStatus(result);
+        postgres->PQclear(status == EBB_OK ? postgres->result : result);
         if (status == EBB_OK) {
-            it->result = result;
-            status = kind == PGRES_FATAL_ERROR || kind == PGRES_BAD_RESPONSE ? fail_statement(it)
-                                                                             : EBB_OK;
+            postgres->result = result;
+            status = kind == PGRES_FATAL_ERROR || kind == PGRES_BAD_RESPONSE
+                         ? fail_statement(postgres)
+                         : EBB_OK;
         }
         if (kind == PGRES_COPY_IN || kind == PGRES_COPY_OUT) {
             return status;
@@ -110,10 +111,11 @@ static EbbStatus collect(Postgres *it) {
     }
 }
 
-static EbbStatus execute(Postgres *it, const char *statement) {
-    it->PQclear(it->result);
-    it->result = NULL;
-    return it->PQsendQuery(it->connection, statement) ? collect(it) : fail_connection(it);
+static EbbStatus execute(Postgres *postgres, const char *statement) {
+    postgres->PQclear(postgres->result);
+    postgres->result = NULL;
+    return postgres->PQsendQuery(postgres->connection, statement) ? collect(postgres)
+                                                                  : fail_connection(postgres);
 }
 
 static void ignore_notice(void *context, const char *message) {
@@ -122,163 +124,169 @@ static void ignore_notice(void *context, const char *message) {
 
 /* libpq would quote a string that it cannot read, and takes a password with a bare @ or / in it for
  * part of the host's or the database's name. */
-static EbbStatus check_form(Postgres *it, const char *connection) {
-    PQconninfoOption *settings = it->PQconninfoParse(connection, NULL);
+static EbbStatus check_form(Postgres *postgres, const char *connection) {
+    PQconninfoOption *settings = postgres->PQconninfoParse(connection, NULL);
     const bool uri = strstr(connection, "://") != NULL;
     bool sound = settings != NULL;
     for (const PQconninfoOption *at = settings; sound && uri && at->keyword; at++) {
         sound = !at->val || !strchr(at->val, '@') || strstr(at->keyword, "password") ||
                 strcmp(at->keyword, "user") == 0 ||
-                strcmp(connection, secret_hidden(&it->arena, connection)) == 0;
+                strcmp(connection, secret_hidden(&postgres->arena, connection)) == 0;
     }
-    it->PQconninfoFree(settings);
+    postgres->PQconninfoFree(settings);
     return sound
                ? EBB_OK
-               : FAIL(it->error,
+               : FAIL(postgres->error,
                       "cannot read the connection %s. Write postgresql://USER@HOST:PORT/DATABASE, "
                       "and keep the password in ~/.pgpass or PGPASSWORD",
-                      secret_hidden(&it->arena, connection));
+                      secret_hidden(&postgres->arena, connection));
 }
 
-static EbbStatus connect_to(Postgres *it, const char *connection) {
+static EbbStatus connect_to(Postgres *postgres, const char *connection) {
     /* What comes before dbname is a default, and what comes after it is pinned. */
     const char *const keywords[] = {"connect_timeout", "keepalives_idle",           "dbname",
                                     "client_encoding", "fallback_application_name", NULL};
     const char *const values[] = {
         getenv("PGCONNECT_TIMEOUT") ? NULL : "30", "60", connection, "UTF8", "ebb", NULL};
-    TRY(check_form(it, connection));
-    it->connection = it->PQconnectdbParams(keywords, values, true);
-    if (it->PQstatus(it->connection) != CONNECTION_OK ||
-        it->PQsetnonblocking(it->connection, true) != 0) {
-        return FAIL(it->error, "cannot connect to PostgreSQL: %s",
-                    it->PQerrorMessage(it->connection));
+    TRY(check_form(postgres, connection));
+    postgres->connection = postgres->PQconnectdbParams(keywords, values, true);
+    if (postgres->PQstatus(postgres->connection) != CONNECTION_OK ||
+        postgres->PQsetnonblocking(postgres->connection, true) != 0) {
+        return FAIL(postgres->error, "cannot connect to PostgreSQL: %s",
+                    postgres->PQerrorMessage(postgres->connection));
     }
-    it->PQsetNoticeProcessor(it->connection, ignore_notice, NULL);
-    it->label = arena_format(&it->arena, "PostgreSQL (%s on %s:%s)", it->PQdb(it->connection),
-                             it->PQhost(it->connection), it->PQport(it->connection));
-    it->activity = arena_format(&it->arena, "Waiting for %s", it->label);
+    postgres->PQsetNoticeProcessor(postgres->connection, ignore_notice, NULL);
+    postgres->label = arena_format(
+        &postgres->arena, "PostgreSQL (%s on %s:%s)", postgres->PQdb(postgres->connection),
+        postgres->PQhost(postgres->connection), postgres->PQport(postgres->connection));
+    postgres->activity = arena_format(&postgres->arena, "Waiting for %s", postgres->label);
     return EBB_OK;
 }
 
-EbbStatus postgres_open(const EbbOptions *options, const char *connection, Postgres **postgres,
+EbbStatus postgres_open(const EbbOptions *options, const char *connection, Postgres **opened,
                         EbbError *error) {
-    Postgres *it = *postgres = calloc(1, sizeof *it);
-    if (!it) {
+    Postgres *postgres = *opened = calloc(1, sizeof *postgres);
+    if (!postgres) {
         return FAIL_MEMORY(error);
     }
-    it->options = options;
-    it->error = error;
-    TRY(load_library(it));
-    TRY(connect_to(it, connection));
-    Sql sql = {.arena = &it->arena, .error = error};
+    postgres->options = options;
+    postgres->error = error;
+    TRY(load_library(postgres));
+    TRY(connect_to(postgres, connection));
+    Sql sql = {.arena = &postgres->arena, .error = error};
     const int64_t wait = (int64_t)options->wait * 1000 + 1; /* 0 would mean for ever */
     sql_bind_number(&sql, "milliseconds", wait < INT32_MAX ? wait : INT32_MAX);
-    return postgres_run(it, &sql, SQL_SETTINGS);
+    return postgres_run(postgres, &sql, SQL_SETTINGS);
 }
 
 /* A server would go on with its statement, and hold its locks, until it next wrote to us. */
-static void cancel(Postgres *it) {
+static void cancel(Postgres *postgres) {
     char ignored[256];
-    PGcancel *request = it->PQgetCancel(it->connection);
+    PGcancel *request = postgres->PQgetCancel(postgres->connection);
     if (request) {
-        it->PQcancel(request, ignored, sizeof ignored);
-        it->PQfreeCancel(request);
+        postgres->PQcancel(request, ignored, sizeof ignored);
+        postgres->PQfreeCancel(request);
     }
 }
 
-void postgres_close(Postgres *it) {
-    if (it && it->connection) {
-        if (it->PQtransactionStatus(it->connection) == PQTRANS_ACTIVE) {
-            cancel(it);
+void postgres_close(Postgres *postgres) {
+    if (postgres && postgres->connection) {
+        if (postgres->PQtransactionStatus(postgres->connection) == PQTRANS_ACTIVE) {
+            cancel(postgres);
         }
-        it->PQclear(it->result);
-        it->PQfinish(it->connection);
+        postgres->PQclear(postgres->result);
+        postgres->PQfinish(postgres->connection);
     }
-    if (it) {
-        arena_free(&it->arena);
-        free(it);
+    if (postgres) {
+        arena_free(&postgres->arena);
+        free(postgres);
     }
 }
 
-const char *postgres_label(const Postgres *it) {
-    return it->label;
+const char *postgres_label(const Postgres *postgres) {
+    return postgres->label;
 }
 
-bool postgres_failed_with(const Postgres *it, const char *state) {
-    return name_equal(it->PQresultErrorField(it->result, PG_DIAG_SQLSTATE), state);
+bool postgres_failed_with(const Postgres *postgres, const char *state) {
+    return name_equal(postgres->PQresultErrorField(postgres->result, PG_DIAG_SQLSTATE), state);
 }
 
-EbbStatus postgres_run(Postgres *it, const Sql *sql, const char *template) {
+EbbStatus postgres_run(Postgres *postgres, const Sql *sql, const char *template) {
     const char *statement = sql_fill(sql, template);
-    TRY(arena_check(sql->arena, it->error));
-    return execute(it, statement);
+    TRY(arena_check(sql->arena, postgres->error));
+    return execute(postgres, statement);
 }
 
-static int64_t rows_written(const Postgres *it) {
-    return strtoll(it->PQcmdTuples(it->result), NULL, 10);
+static int64_t rows_written(const Postgres *postgres) {
+    return strtoll(postgres->PQcmdTuples(postgres->result), NULL, 10);
 }
 
-EbbStatus postgres_write(Postgres *it, const Sql *sql, const char *template, int64_t *affected) {
-    TRY(postgres_run(it, sql, template));
-    *affected += rows_written(it);
+EbbStatus postgres_write(Postgres *postgres, const Sql *sql, const char *template,
+                         int64_t *affected) {
+    TRY(postgres_run(postgres, sql, template));
+    *affected += rows_written(postgres);
     return EBB_OK;
 }
 
-EbbStatus postgres_rows(Postgres *it, const Sql *sql, const char *template, Rows *rows) {
-    TRY(postgres_run(it, sql, template));
-    const int count = it->PQntuples(it->result), width = it->PQnfields(it->result);
+EbbStatus postgres_rows(Postgres *postgres, const Sql *sql, const char *template, Rows *rows) {
+    TRY(postgres_run(postgres, sql, template));
+    const int count = postgres->PQntuples(postgres->result),
+              width = postgres->PQnfields(postgres->result);
     *rows = (Rows){(size_t)count, (size_t)width,
                    arena_alloc(sql->arena, (size_t)count * (size_t)width + 1, sizeof(char *))};
     for (int i = 0; rows->cells && i < count * width; i++) {
-        if (!it->PQgetisnull(it->result, i / width, i % width)) {
-            rows->cells[i] =
-                arena_string(sql->arena, it->PQgetvalue(it->result, i / width, i % width));
+        if (!postgres->PQgetisnull(postgres->result, i / width, i % width)) {
+            rows->cells[i] = arena_string(
+                sql->arena, postgres->PQgetvalue(postgres->result, i / width, i % width));
         }
     }
-    return arena_check(sql->arena, it->error);
+    return arena_check(sql->arena, postgres->error);
 }
 
-EbbStatus postgres_commit(Postgres *it) {
-    it->committing = true;
-    const EbbStatus status = execute(it, "COMMIT");
-    it->committing = false;
-    if (status != EBB_OK && it->PQstatus(it->connection) != CONNECTION_OK) {
-        return FAIL(it->error, "all or none of the work was committed, for %s", it->error->message);
+EbbStatus postgres_commit(Postgres *postgres) {
+    postgres->committing = true;
+    const EbbStatus status = execute(postgres, "COMMIT");
+    postgres->committing = false;
+    if (status != EBB_OK && postgres->PQstatus(postgres->connection) != CONNECTION_OK) {
+        return FAIL(postgres->error, "all or none of the work was committed, for %s",
+                    postgres->error->message);
     }
     return status;
 }
 
-EbbStatus postgres_copy_out(Postgres *it, const Sql *sql, const char *template, RowTaker take,
+EbbStatus postgres_copy_out(Postgres *postgres, const Sql *sql, const char *template, RowTaker take,
                             void *context) {
-    TRY(postgres_run(it, sql, template));
+    TRY(postgres_run(postgres, sql, template));
     for (;;) {
         char *row = NULL;
-        const int length = it->PQgetCopyData(it->connection, &row, true);
+        const int length = postgres->PQgetCopyData(postgres->connection, &row, true);
         if (length < 0) {
-            return length == -1 ? collect(it) : fail_connection(it);
+            return length == -1 ? collect(postgres) : fail_connection(postgres);
         }
         if (length == 0) {
-            TRY(wait_for(it, POLLIN));
+            TRY(wait_for(postgres, POLLIN));
             continue;
         }
         const EbbStatus status = take(context, row, (size_t)length);
-        it->PQfreemem(row);
+        postgres->PQfreemem(row);
         TRY(status);
     }
 }
 
-EbbStatus postgres_copy_put(Postgres *it, const char *bytes, size_t length) {
+EbbStatus postgres_copy_put(Postgres *postgres, const char *bytes, size_t length) {
     enum { PIECE = 1 << 20 };
     for (size_t at = 0; at < length; at += PIECE) {
         const int size = (int)(length - at < PIECE ? length - at : PIECE);
-        TRY(it->PQputCopyData(it->connection, bytes + at, size) > 0 ? flush(it)
-                                                                    : fail_connection(it));
+        TRY(postgres->PQputCopyData(postgres->connection, bytes + at, size) > 0
+                ? flush(postgres)
+                : fail_connection(postgres));
     }
     return EBB_OK;
 }
 
-EbbStatus postgres_copy_end(Postgres *it, int64_t *affected) {
-    TRY(it->PQputCopyEnd(it->connection, NULL) > 0 ? collect(it) : fail_connection(it));
-    *affected += rows_written(it);
+EbbStatus postgres_copy_end(Postgres *postgres, int64_t *affected) {
+    TRY(postgres->PQputCopyEnd(postgres->connection, NULL) > 0 ? collect(postgres)
+                                                               : fail_connection(postgres));
+    *affected += rows_written(postgres);
     return EBB_OK;
 }

@@ -10,7 +10,7 @@ typedef struct Postgres Postgres;
 /* `connection` is a URI or settings as libpq takes them; with "" its environment decides. The
  * connection reports to `error` for as long as it lives. Close it even if this fails. */
 EBB_CHECKED EbbStatus postgres_open(const EbbOptions *options, const char *connection,
-                                    Postgres **postgres, EbbError *error);
+                                    Postgres **opened, EbbError *error);
 /* Abandons an open transaction. Accepts NULL. */
 void postgres_close(Postgres *postgres);
 
