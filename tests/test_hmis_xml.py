@@ -247,6 +247,11 @@ class Merged(XmlTest):
         self.post(employment(updated="lately", deleted=2))
         self.assert_merged("1,,5")
 
+    def test_a_rebuilt_table_starts_afresh(self):
+        self.post(*HOUSEHOLD, employment(updated=5), education(updated=5))
+        self.post(employment(value=0), flags=["--rebuild", "EmploymentEducation"])
+        self.assert_merged("1,0,")
+
     def test_a_dry_run_remembers_nothing(self):
         self.post(*HOUSEHOLD, employment())
         with self.unchanged():

@@ -245,6 +245,7 @@ static void note_hashing(DraftReader *reader, const XmlElement *element) {
     const XmlText status = xml_trim(xml_attribute(element, "hashStatus"));
     if (status.length == 1 && *status.bytes > reader->hash_status && *status.bytes <= '9') {
         reader->hash_status = *status.bytes;
+        reader->exports->seen[names_find(reader->exports->file->columns, "HashStatus")] = true;
     }
 }
 

@@ -80,6 +80,9 @@ static EbbStatus note_set_aside(const Run *run, const XmlFile *file, const Sql *
 EbbStatus xml_fold(const Run *run, const XmlFile *file, Sql *sql) {
     bind_file(file, sql);
     bind_rights(run, file, sql);
+    if (names_have(run->batch.options->rebuild, file->source->name)) {
+        TRY(sql_run(sql, SQL_FORGET));
+    }
     TRY(sql_keep(sql, "parts", SQL_PARTS, NULL));
     TRY(sql_keep(sql, "placed", file->shape == XML_MERGED ? SQL_PLACE_MERGED : SQL_PLACE_FRAGMENTS,
                  NULL));

@@ -8,6 +8,9 @@
 -- name: SQL_MEMORY
 SELECT * FROM ebb.xml_parts WHERE system = {sender} AND kind IN ({kinds})
 
+-- name: SQL_FORGET
+DELETE FROM ebb.xml_parts WHERE kind IN ({kinds})
+
 -- Whether the stored row s has values of one kind: a branch of a CASE over the kind.
 -- name: SQL_HOLDS
 WHEN {kind} THEN {own|s.@ IS NOT NULL| OR }
@@ -113,7 +116,7 @@ seen AS (
     SELECT p.*, NOT s."ISDELETED" AS row_lives, p.deletes AND s.{id} IS NOT NULL AND NOT ({may_delete}) AS denied,
            CASE WHEN s."DateUpdated" <= greatest(h.changed, h.floor) THEN h.floor ELSE s."DateUpdated" END AS floor,
            CASE WHEN p.deletes THEN coalesce(p.deleted >= m.updated, TRUE)
-                ELSE coalesce(p.updated >= m.updated, TRUE)
+                ELSE (s.{id} IS NULL OR coalesce(p.updated >= m.updated, TRUE))
                      AND coalesce(greatest(p.updated, {export_date}) > m.deleted, TRUE) END AS is_newest
     FROM hashed p LEFT JOIN {stored} s ON s.{id} = p.row_id LEFT JOIN history h ON h.whole = p.whole
     LEFT JOIN {memory} m ON m.kind = p.kind AND m.part = p.part),

@@ -97,7 +97,7 @@ static const char ONLY_2024[] =
     "DifferentIdentity DifferentIdentityText EnrollmentCoC RentalSubsidyType TranslationNeeded "
     "PreferredLanguage PreferredLanguageDifferent DestinationSubsidyType FAStartDate FAEndDate "
     "CLSSubsidyType";
-static const char ONLY_CSV[] = "CSVVersion Sex MentalHealthConsultation";
+static const char ONLY_CSV[] = "CSVVersion HashStatus Sex MentalHealthConsultation";
 
 /* What every record of a folded row has a say in. */
 static const char STAMPS[] = "DateCreated DateUpdated UserID DateDeleted ExportID";
