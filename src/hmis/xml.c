@@ -50,7 +50,8 @@ static const char *stored_rows(const Translation *translation, const char *name)
     const Run *run = translation->run;
     const Table *table = warehouse_find(&run->warehouse, name, false);
     Sql sql = translation->sql;
-    if (table && table->storage != STORAGE_NONE && name_equal(table->owner, run->owner) && !names_have(run->batch.options->rebuild, name)) {
+    if (table && table->storage != STORAGE_NONE && name_equal(table->owner, run->owner) &&
+        !names_have(run->batch.options->rebuild, name)) {
         table_bind(&sql, table);
         table_bind_sender(&sql, table, run->batch.sender);
         return arena_format(sql.arena, "(%s)", sql_fill(&sql, SQL_STORED));
