@@ -79,6 +79,17 @@ EBB_API EBB_CHECKED EbbStatus ebb_restore_run(const EbbOptions *options, int64_t
 EBB_API EBB_CHECKED EbbStatus ebb_hmis_import(const EbbOptions *options, const char *path,
                                               EbbSummary **summary, EbbError *error);
 
+/* Removes a row and its descendants from every table and from the bytes of the file, and keeps them
+ * out of later deliveries. `key` holds one value for each key column. It cannot be undone, so it
+ * needs the option "yes", or "dry-run". */
+EBB_API EBB_CHECKED EbbStatus ebb_erase(const EbbOptions *options, const char *table,
+                                        const char *const *key, size_t count, EbbSummary **summary,
+                                        EbbError *error);
+/* The same as a dry run, whatever the options say: what to show before asking. */
+EBB_API EBB_CHECKED EbbStatus ebb_erase_preview(const EbbOptions *options, const char *table,
+                                                const char *const *key, size_t count,
+                                                EbbSummary **summary, EbbError *error);
+
 typedef enum EbbAction {
     EBB_INSERTED,
     EBB_UPDATED,

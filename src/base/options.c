@@ -225,6 +225,7 @@ static const Option OPTIONS[] = {
     {"drop-column", AT(drop_columns), read_item, "TABLE.COLUMN"},
     {"rebuild", AT(rebuild), read_item, "a table's name"},
     {"adopt", AT(adopt), NULL, NULL},
+    {"yes", AT(yes), NULL, NULL},
     {"replace", AT(replace), NULL, NULL},
     {"user", AT(user), read_text, "a user's name"},
     {"source", AT(source), read_text, "the sending system's name"},

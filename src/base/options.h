@@ -52,6 +52,7 @@ struct EbbOptions {
     Names drop_columns; /* TABLE.COLUMN */
     Names rebuild;
     bool adopt;
+    bool yes; /* confirms an erasure */
     bool replace;
 
     /* For the console. `review` sees a run's open transaction once the guard has judged it, and

@@ -95,10 +95,18 @@ static void bind_conditions(Load *load) {
     sql_bind_template(sql, "is_directive", "({stamp|t.@ IS NOT NULL OR }{deleted_if})");
 }
 
-/* Binds {parsed} to the pending records that the filter admits. */
-static EbbStatus offer_pending(Load *load) {
+EbbStatus stage_read_pending(Load *load) {
     TRY(records_rows(load));
     faults_vet(load);
+    return EBB_OK;
+}
+
+/* Binds {parsed} to the pending records that are not barred, and that the filter admits. */
+static EbbStatus offer_pending(Load *load) {
+    TRY(stage_read_pending(load));
+    if (load->bars) {
+        sql_bind_query(&load->sql, "records", SQL_UNBARRED);
+    }
     sql_bind_query(&load->sql, "parsed", SQL_ADMITTED);
     return EBB_OK;
 }
@@ -181,10 +189,22 @@ static EbbStatus meet(Load *load) {
     return EBB_OK;
 }
 
+static EbbStatus note_barred(Load *load) {
+    if (load->table->key.count) {
+        return load_add(load, &load->ignored, SQL_BARRED, NULL);
+    }
+    int64_t count;
+    sql_bind_query(&load->sql, "noted", SQL_BARRED);
+    TRY(sql_number(&load->sql, "SELECT count(*) FROM {noted} n", &count));
+    summary_count(load->sql.arena, load->summary, "ignored", "erased", count);
+    return EBB_OK;
+}
+
 EbbStatus stage_records(Load *load) {
     Sql *sql = &load->sql;
     bind_conditions(load);
     TRY(problems_check(load->batch->problems, sql->error));
+    TRY(load->bars ? note_barred(load) : EBB_OK);
     if ((load->import->filter || load->memory.since) && records_pending(load) &&
         !engine_is_remote(load->batch->options)) {
         TRY(offer_pending(load));

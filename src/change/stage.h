@@ -11,6 +11,9 @@
 /* Lets the stored rows claim their records, then fits the table to the rest. Changes no row. */
 EBB_CHECKED EbbStatus stage_recognise(Load *load);
 
+/* Binds {records} to the pending records. */
+EBB_CHECKED EbbStatus stage_read_pending(Load *load);
+
 /* Binds {staged}, {met}, {delivered} and {undelivered}. A first load goes straight into the table,
  * and only the keys that need a decision are staged. */
 EBB_CHECKED EbbStatus stage_records(Load *load);

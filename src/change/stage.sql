@@ -23,6 +23,14 @@ INSERT INTO ebb.filtered SELECT {table_id}, _ebb_print FROM {records} t WHERE NO
 -- name: SQL_IS_ADMITTED
 ({filter}{ied| AND coalesce(t.@ >= CAST({since} AS TIMESTAMP), TRUE)}{fault| OR t.@ IS NOT NULL})
 
+-- name: SQL_UNBARRED
+SELECT * FROM {records} t WHERE _ebb_print NOT IN (SELECT _ebb_print FROM {barred} b)
+
+-- name: SQL_BARRED
+SELECT CAST({feed_system} AS VARCHAR) AS system, CAST(NULL AS VARCHAR) AS key, 'erased' AS reason,
+       _ebb_file, _ebb_line, CAST(NULL AS VARCHAR) AS _ebb_note
+FROM {barred} t WHERE {admitted}
+
 -- name: SQL_ADMITTED
 SELECT t.*, {feed_system} AS _ebb_system, {is_directive} {fault|AND {may_order}} AS _ebb_directive
 FROM {records} t WHERE {admitted}

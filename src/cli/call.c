@@ -213,6 +213,7 @@ static const char *sort_words(Call *call, Reader reader) {
             call->version |= word_is(&word, "version");
             call->json |= word_is(&word, "json");
             call->dry_run |= word_is(&word, "dry-run");
+            call->yes |= word_is(&word, "yes");
         } else if (name) {
             call->arguments[call->count++] = word.text;
         } else if (strcmp(word.text, "help") == 0) {

@@ -20,7 +20,7 @@ typedef struct Call {
     size_t count;
     EbbOptions *options;
     int64_t run; /* --run, or 0 */
-    bool help, version, json, dry_run, revoke;
+    bool help, version, json, dry_run, yes, revoke;
 } Call;
 
 struct Command {
@@ -57,6 +57,9 @@ void help_write(const Call *call, FILE *out);
 
 enum { PASSWORD_SIZE = 4096 };
 EBB_CHECKED EbbStatus password_read(char password[PASSWORD_SIZE], EbbError *error);
+
+/* Erases the row that the call names. On a terminal, it first shows what would go and asks. */
+EBB_CHECKED EbbStatus erase_after_asking(const Call *call, EbbSummary **summary, EbbError *error);
 
 /* The line on standard error that shows what is under way. */
 typedef struct Progress {

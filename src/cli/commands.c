@@ -53,6 +53,7 @@ const Flag FLAGS[] = {
     {"drop-column", "TABLE.COL", "Accept that this column has stopped coming. Repeatable."},
     {"rebuild", "TABLE", "Build it afresh, losing soft-deleted and retained rows."},
     {"adopt", NULL, "Take over tables that another script made."},
+    {"yes", NULL, "Erase without asking."},
 
     {"encoding", "NAME", "The files' encoding, such as windows-1252. Default: UTF-8."},
     {"delimiter", "CHAR|tab", "The files' delimiter. Default: detected."},
@@ -258,6 +259,14 @@ const Command COMMANDS[] = {
          "own. Give one value for each key column, row after row.\n",
      .examples = "  ebb restore ORDERS 1002 1005\n"
                  "  ebb restore --run 12 --dry-run\n"},
+    {"erase", "TABLE KEY...", "Remove a row and its descendants for good", 2, SIZE_MAX,
+     .change = erase_after_asking, .flags = "source yes rebuild dry-run json now " WAREHOUSE,
+     .description =
+         "Takes them out of the sources, the history, the journal and every dataset, rewrites\n"
+         "the file so that the bytes are gone, and keeps them out of later deliveries. Give one\n"
+         "value for each key column. It cannot be undone, so it asks first.\n",
+     .examples = "  ebb erase CUSTOMERS 17 --dry-run\n"
+                 "  ebb erase Client P-1042 --source shelter --yes\n"},
     {"query", "SQL", "Run one SELECT on the warehouse", 1, 1, .look = do_query,
      .flags = "format " WAREHOUSE,
      .description = "Writes a table on a terminal, and CSV with a header line anywhere else. The\n"

@@ -8,11 +8,6 @@
 
 #include <string.h>
 
-struct Datasets {
-    Batch *batch;
-    LIST(Upkeep *) list;
-};
-
 static Face source_face(Arena *arena, const PlanTable *plan, Columns columns, Names key) {
     Face face = {.plan = plan,
                  .open = columns.count == 0,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "warehouse/batch.h"
+#include "warehouse/clue.h"
 
 typedef struct Datasets Datasets;
 
@@ -13,6 +14,12 @@ EBB_CHECKED EbbStatus datasets_prepare(Batch *batch, Datasets **datasets);
 /* Call it when the sources are written. Creates, alters and maintains each dataset in order, with
  * its journal entries, summary, losses and catalog entry. */
 EBB_CHECKED EbbStatus datasets_refresh(Datasets *datasets);
+
+/* An erasure calls these instead of datasets_refresh: the first before the sources lose their rows,
+ * and the second after. The first fills in the datasets' strands, and fails, naming the dataset, if
+ * it cannot tell whose a retained row is. */
+EBB_CHECKED EbbStatus datasets_trace(Datasets *datasets, Strands *strands);
+EBB_CHECKED EbbStatus datasets_erase(Datasets *datasets, const Strands *strands);
 
 /* Whether `table` is a dataset that appears in the schema main. */
 bool dataset_is_public(const Table *table);

@@ -21,6 +21,11 @@ typedef struct Upkeep {
     bool refill;          /* every row of the query counts as touched */
 } Upkeep;
 
+struct Datasets {
+    Batch *batch;
+    LIST(Upkeep *) list;
+};
+
 /* How the catalog remembers a dataset, in Table.state. */
 typedef struct State {
     bool narrowed, soft, published;

@@ -35,6 +35,7 @@ void sources_check(const Plan *plan, const Columns *columns, Problems *problems)
         }
         check_matches(table, table->lists, columns, problems);
         check_matches(table, table->import->parents, columns, problems);
+        check_matches(table, table->import->erased_with, columns, problems);
         lookup_check(table, table->import->protected_if, columns, problems);
         lookup_check(table, table->import->outdated_if, columns, problems);
         if (table->import->scope) {

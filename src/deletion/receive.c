@@ -12,6 +12,7 @@
 #include "change/voices.h"
 #include "deletion/candidates.h"
 #include "deletion/directive.h"
+#include "deletion/keep_out.h"
 #include "deletion/keyless.h"
 #include "deletion/returns.h"
 #include "deletion/track_set.h"
@@ -185,6 +186,7 @@ static void note_reading(const Load *load) {
 }
 
 EbbStatus sources_stage(Loads loads) {
+    TRY(keep_out_find(loads));
     EACH(load, loads) {
         announce(load, "Loading");
         TRY(stage_records(load));

@@ -88,6 +88,14 @@ const char *dialect_hash(Arena *arena, const char *sql) {
     return SPELL(arena, "HASH", sql);
 }
 
+const char *dialect_keyed_hash(Arena *arena, const char *secret_sql, const char *sql) {
+    return arena_format(arena, "sha256(%s || %s)", secret_sql, sql);
+}
+
+const char *dialect_without_leading_zeros(Arena *arena, const char *sql) {
+    return arena_format(arena, "regexp_replace(%s, '(^|\")0+', '\\1', 'g')", sql);
+}
+
 const char *dialect_set_hash(Arena *arena, const char *sql) {
     return SPELL(arena, "SET_HASH", sql);
 }

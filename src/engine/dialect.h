@@ -36,6 +36,10 @@ const char *dialect_write_parquet(Arena *arena, const char *query_sql, const cha
 
 /* A short one-way hash of a text, as text. */
 const char *dialect_hash(Arena *arena, const char *sql);
+/* A hash that cannot be recomputed without the secret, as text. Only DuckDB has these two. */
+const char *dialect_keyed_hash(Arena *arena, const char *secret_sql, const char *sql);
+/* A key's text without the zeros that its parts start with. */
+const char *dialect_without_leading_zeros(Arena *arena, const char *sql);
 /* An aggregate over texts that depends on which there are, but not on their order. Gives text. */
 const char *dialect_set_hash(Arena *arena, const char *sql);
 

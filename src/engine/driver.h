@@ -55,6 +55,8 @@ struct Engine {
     Engine *next;       /* among the process's open engines */
     bool streaming;     /* the next result is fetched a chunk at a time */
     bool created;       /* the file is new, and nothing has been committed to it */
+    bool drafting;      /* rewrite.h has made files, which go when the engine closes */
+    int original;       /* while it works on a copy, a descriptor on the warehouse; otherwise -1 */
 };
 
 /* The start of each driver's own kind of stream. */

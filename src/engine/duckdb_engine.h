@@ -30,6 +30,10 @@ EBB_CHECKED EbbStatus engine_duckdb_visit(Engine *engine, const char *query, Fee
 EBB_CHECKED EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *result,
                                           EbbError *error);
 
+/* Remove what rewrite.h, or spilling to `folder`, left behind. Only for the holder of the lock. */
+void engine_duckdb_remove_drafts(Engine *engine);
+void engine_duckdb_remove_spill(const char *folder);
+
 /* Turns a message from DuckDB into one for a user. Returns EBB_FAILED. */
 EBB_CHECKED EbbStatus engine_duckdb_fail(const Engine *engine, const char *message,
                                          EbbError *error);

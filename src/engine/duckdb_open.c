@@ -1,7 +1,7 @@
 /* Opening and closing a warehouse in DuckDB.
  *
  * The engine starts in memory and attaches the file under a fixed name, so that no file name can
- * clash with a schema's. It never opens the file itself: closing any descriptor on it would drop
+ * clash with a schema's. It closes no descriptor of its own on the file meanwhile: that would drop
  * DuckDB's lock. */
 #include "engine/duckdb_engine.h"
 
@@ -145,17 +145,36 @@ static EbbStatus create_file(Engine *engine, EbbError *error) {
     return status;
 }
 
+static ino_t file_number(const char *path) {
+    struct stat file;
+    return stat(path, &file) == 0 ? file.st_ino : 0;
+}
+
+static EbbStatus settle_in(Engine *engine, EbbError *error) {
+    if (engine->writing) {
+        engine_duckdb_remove_drafts(engine);
+        engine_duckdb_remove_spill(spill_folder(engine));
+    }
+    return engine_execute(engine, "USE warehouse", NULL, error);
+}
+
 /* On failure, `holder` names whoever has the lock, if that is the cause. */
 static EbbStatus try_attach(Engine *engine, const char **holder, EbbError *error) {
     *holder = NULL;
     if (engine->writing && !engine_exists(engine->options)) {
         TRY(create_file(engine, error));
     }
+    const ino_t opened = file_number(engine->path);
     const EbbStatus status = attach(engine, engine->path, error);
-    if (status == EBB_OK) {
-        return engine_execute(engine, "USE warehouse", NULL, error);
+    const bool replaced = file_number(engine->path) != opened;
+    if (status == EBB_OK && !replaced) {
+        return settle_in(engine, error);
     }
     engine->created = false;
+    if (replaced) { /* between opening and locking, so the lock may be on a file with no name */
+        *holder = "another process";
+        return status == EBB_OK ? engine_execute(engine, "DETACH warehouse", NULL, error) : status;
+    }
     if (strstr(error->message, "Could not set lock")) {
         const char *who = strstr(error->message, "held in ");
         const char *end = who ? strchr(who, ')') : NULL;
@@ -193,6 +212,7 @@ static EbbStatus wait_and_attach(Engine *engine, EbbError *error) {
 }
 
 static EbbStatus open_engine(Engine *engine, EngineMode mode, EbbError *error) {
+    engine->original = -1;
     if (mode != ENGINE_SCRATCH) {
         TRY(find_file(engine, error));
     }
@@ -210,9 +230,15 @@ static void close_engine(Engine *engine) {
     if (engine->created) {
         unlink(engine->path);
     }
+    if (engine->drafting) {
+        engine_duckdb_remove_drafts(engine);
+    }
     duckdb_disconnect(&engine->connection);
     engine_duckdb_drop_work(engine);
     duckdb_close(&engine->database);
+    if (engine->original >= 0) {
+        close(engine->original);
+    }
     leave_process(engine);
 }
 

@@ -11,6 +11,9 @@
 
 static const double REPORT_SECONDS = 0.05, SPIN_SECONDS = 0.002, NAP_SECONDS = 0.0002;
 
+/* DuckDB reports as an error that it logged a commit, but could not move it into the file. */
+static const char DURABLE[] = "COMMIT succeeded and is durable";
+
 EbbStatus engine_duckdb_fail(const Engine *engine, const char *message, EbbError *error) {
     static const char *const plain[] = {
         "Invalid Input Error: ", "Conversion Error: ", "Out of Range Error: ", "IO Error: "};
@@ -24,6 +27,13 @@ EbbStatus engine_duckdb_fail(const Engine *engine, const char *message, EbbError
     if (strstr(message, "Out of Memory Error")) {
         return FAIL(error, "out of memory%s (%.*s)",
                     engine->options->memory_limit ? "; raise --memory-limit" : "", length, message);
+    }
+    static const char unwritten[] = "Could not write file ";
+    const char *file = strstr(message, unwritten);
+    if (file && !strstr(message, DURABLE)) {
+        file += strlen(unwritten);
+        return FAIL(error, "cannot write %.*s. Nothing was changed; make room and try again",
+                    (int)strcspn(file, "\n"), file);
     }
     return FAIL(error, "%.*s", length, message);
 }
@@ -192,7 +202,8 @@ EbbStatus engine_duckdb_commit(Engine *engine, EbbError *error) {
     TRY(options_progress(engine->options, "Committing", -1, error));
     engine_duckdb_drop_work(engine);
     engine->last_report = INFINITY;
-    const EbbStatus status = engine_execute(engine, "COMMIT", NULL, error);
+    EbbStatus status = engine_execute(engine, "COMMIT", NULL, error);
+    status = status != EBB_OK && strstr(error->message, DURABLE) ? EBB_OK : status;
     engine->last_report = 0;
     engine->created = engine->created && status != EBB_OK;
     return status;

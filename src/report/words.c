@@ -19,6 +19,7 @@ static const Wording WORDINGS[] = {
     {"deleted", "directive", "marked as deleted by the source"},
     {"deleted", "cascade", "below a deleted parent"},
     {"deleted", "propagated", "no longer produced by the inputs"},
+    {"deleted", "erased", "erased for good"},
     {"restored", "returned", "delivered again"},
     {"restored", "manual", "brought back by hand"},
     {"restored", "cascade", "below a restored parent"},

@@ -151,15 +151,6 @@ EbbStatus ownership_take(Batch *batch, const char *owner) {
     return check_named_tables(batch, owner);
 }
 
-static bool in_batch(const Batch *batch, const Table *table) {
-    EACH(entry, batch->tables) {
-        if (entry->table == table) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static EbbStatus retire(Batch *batch, Table *table) {
     Arena *arena = batch->sql.arena;
     bool dropped = rebuilding(batch, table);
@@ -185,7 +176,7 @@ static EbbStatus retire(Batch *batch, Table *table) {
 EbbStatus ownership_retire(Batch *batch, const char *owner) {
     for (size_t i = batch->warehouse->tables.count; i-- > 0;) {
         Table *table = batch->warehouse->tables.items[i];
-        if (strcmp(table->owner, owner) == 0 && !in_batch(batch, table)) {
+        if (strcmp(table->owner, owner) == 0 && !batch_has(batch, table)) {
             TRY(retire(batch, table));
         }
     }

@@ -19,11 +19,7 @@ typedef struct Request {
 } Request;
 
 static EbbStatus open_existing(Run *run) {
-    if (!engine_exists(run->batch.options)) {
-        return FAIL(run->batch.sql.error, "there is no warehouse at %s; name one with --db",
-                    run->batch.options->db);
-    }
-    TRY(run_open_warehouse(run));
+    TRY(run_open_existing(run));
     return user_require(run->batch.user, "restore", "restore rows", run->batch.sql.error);
 }
 

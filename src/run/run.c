@@ -100,6 +100,14 @@ EbbStatus run_open_warehouse(Run *run) {
     return check_user(batch);
 }
 
+EbbStatus run_open_existing(Run *run) {
+    if (!engine_exists(run->batch.options)) {
+        return FAIL(run->batch.sql.error, "there is no warehouse at %s; name one with --db",
+                    run->batch.options->db);
+    }
+    return run_open_warehouse(run);
+}
+
 EbbStatus run_take_tables(Run *run) {
     if (run->batch.options->source && !plan_has_sender(&run->plan)) {
         return FAIL_USAGE(run->batch.sql.error,

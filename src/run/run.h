@@ -21,6 +21,8 @@ EBB_CHECKED EbbStatus run_perform(const EbbOptions *options, const char *command
                                   const void *request, EbbSummary **summary, EbbError *error);
 
 EBB_CHECKED EbbStatus run_open_warehouse(Run *run);
+/* The same for a run that has no delivery, and so cannot make a warehouse. */
+EBB_CHECKED EbbStatus run_open_existing(Run *run);
 
 /* Pairs the plan's tables with the catalog's, and makes a load for each source. */
 EBB_CHECKED EbbStatus run_take_tables(Run *run);

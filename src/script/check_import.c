@@ -65,8 +65,8 @@ static void check_special_columns(Parser *parser, const Draft *draft) {
     }
 }
 
-static void check_links(Parser *parser, const Draft *draft) {
-    EACH(link, draft->import.parents) {
+static void check_links(Parser *parser, const Draft *draft, Matches links) {
+    EACH(link, links) {
         if (!link->table->key.count && !draft_of(link->table)->broken &&
             link->table != &draft->table) {
             problems_add(parser->problems, link->place,
@@ -221,7 +221,8 @@ void draft_check_import(Parser *parser, Draft *draft) {
     check_gates(parser, draft);
     check_sender(parser, draft);
     check_special_columns(parser, draft);
-    check_links(parser, draft);
+    check_links(parser, draft, draft->import.parents);
+    check_links(parser, draft, draft->import.erased_with);
     if (import->scope) {
         check_scope(parser, draft);
     }

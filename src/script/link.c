@@ -77,6 +77,15 @@ static void prefix_marks(Parser *parser, Draft *draft) {
     }
 }
 
+static void prefix_links(Parser *parser, const Draft *draft, Matches links) {
+    EACH(link, links) {
+        link->ours = all_prefixed(parser, draft, link->ours);
+        if (link->table == &draft->table) {
+            link->theirs = all_prefixed(parser, draft, link->theirs);
+        }
+    }
+}
+
 /* An import's clauses name its columns as its files do; the plan names them as the table does. */
 static void apply_prefix(Parser *parser, Draft *draft) {
     Import *import = &draft->import;
@@ -97,12 +106,8 @@ static void apply_prefix(Parser *parser, Draft *draft) {
     EACH(list, draft->table.lists) {
         list->ours = all_prefixed(parser, draft, list->ours);
     }
-    EACH(link, import->parents) {
-        link->ours = all_prefixed(parser, draft, link->ours);
-        if (link->table == &draft->table) {
-            link->theirs = all_prefixed(parser, draft, link->theirs);
-        }
-    }
+    prefix_links(parser, draft, import->parents);
+    prefix_links(parser, draft, import->erased_with);
 }
 
 const PlanTable *link_find_import(Parser *parser, Name name) {
@@ -146,13 +151,17 @@ static void inherit_agency(Import *import) {
     }
 }
 
+static void find_linked(Parser *parser, Draft *draft, Matches links, NameList names) {
+    for (size_t i = 0; i < names.count; i++) {
+        links.items[i].table = link_find_import(parser, names.items[i]);
+        draft->broken = draft->broken || !links.items[i].table;
+    }
+}
+
 static void settle_import(Parser *parser, Draft *draft) {
     take_metadata(parser, draft);
-    for (size_t i = 0; i < draft->parent_names.count; i++) {
-        draft->import.parents.items[i].table =
-            link_find_import(parser, draft->parent_names.items[i]);
-        draft->broken = draft->broken || !draft->import.parents.items[i].table;
-    }
+    find_linked(parser, draft, draft->import.parents, draft->parent_names);
+    find_linked(parser, draft, draft->import.erased_with, draft->erased_with_names);
     apply_prefix(parser, draft);
     add_sender(parser, draft);
     inherit_agency(&draft->import);
@@ -206,6 +215,7 @@ static bool query_reads_broken(const Query *query) {
 
 static bool reads_broken(const Draft *draft) {
     return any_broken(draft->table.lists) || any_broken(draft->import.parents) ||
+           any_broken(draft->import.erased_with) ||
            (draft->table.tracked && is_broken(draft->table.tracked)) ||
            (draft->import.track_set && is_broken(draft->import.track_set)) ||
            expr_any(draft->import.scope, names_broken, NULL) ||

@@ -11,15 +11,39 @@ typedef struct Importer {
     NameList list_names;
 } Importer;
 
-static const char *const CLAUSES[] = {
-    "PRIMARYKEY",   "LUD",         "IED",         "STABILITYPERIOD",
-    "TRACKDELETES", "DELETETYPE",  "THEN",        "FILTEREDBY",
-    "AS",           "TABLEPREFIX", "COLPREFIX",   "REQUIRED",
-    "MAXDELETES",   "HISTORY",     "DETECTION",   "DELETEEXPRESSION",
-    "DELETEWHERE",  "DELETEDAT",   "DELETEDIF",   "PARENT",
-    "REPLACEWHERE", "STAMP",       "SENDER",      "ASOF",
-    "MAXFUTURE",    "OUTDATEDIF",  "PROTECTEDIF", "SUPERSEDABLE",
-    "RIGHTS",       "AGENCY",      "WITH",        NULL};
+static const char *const CLAUSES[] = {"PRIMARYKEY",
+                                      "LUD",
+                                      "IED",
+                                      "STABILITYPERIOD",
+                                      "TRACKDELETES",
+                                      "DELETETYPE",
+                                      "THEN",
+                                      "FILTEREDBY",
+                                      "AS",
+                                      "TABLEPREFIX",
+                                      "COLPREFIX",
+                                      "REQUIRED",
+                                      "MAXDELETES",
+                                      "HISTORY",
+                                      "DETECTION",
+                                      "DELETEEXPRESSION",
+                                      "DELETEWHERE",
+                                      "DELETEDAT",
+                                      "DELETEDIF",
+                                      "PARENT",
+                                      "REPLACEWHERE",
+                                      "STAMP",
+                                      "SENDER",
+                                      "ASOF",
+                                      "MAXFUTURE",
+                                      "OUTDATEDIF",
+                                      "PROTECTEDIF",
+                                      "SUPERSEDABLE",
+                                      "RIGHTS",
+                                      "AGENCY",
+                                      "ERASEWITH",
+                                      "WITH",
+                                      NULL};
 
 typedef enum Clause {
     PRIMARYKEY,
@@ -52,6 +76,7 @@ typedef enum Clause {
     SUPERSEDABLE,
     RIGHTS,
     AGENCY,
+    ERASEWITH,
     WITH
 } Clause;
 
@@ -159,6 +184,7 @@ static void parse_clause(Importer *importer, Clause clause) {
     case DELETEDAT: import->deleted_at = parse_bracketed_name(parser, "a column's name"); break;
     case DELETEDIF: import->deleted_if = parse_condition(parser); break;
     case PARENT: parse_matches(parser, &import->parents, &draft->parent_names); break;
+    case ERASEWITH: parse_matches(parser, &import->erased_with, &draft->erased_with_names); break;
     case SENDER: import->sender = parse_bracketed_name(parser, "a column's name"); break;
     case ASOF: import->as_of = parse_time(parser); break;
     case MAXFUTURE: parse_future(parser, import); break;

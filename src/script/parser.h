@@ -27,9 +27,10 @@ typedef struct Draft {
 
     NameList clauses;      /* the keywords that it uses, each with its place */
     NameList parent_names; /* one for each of import.parents */
-    NameList hops;         /* the tables that a DELETEEXPRESSION passes through */
-    NameList refreshed;    /* one for each of dataset.refresh */
-    Names ancestors;       /* those that its scope is known to reach */
+    NameList erased_with_names;
+    NameList hops;      /* the tables that a DELETEEXPRESSION passes through */
+    NameList refreshed; /* one for each of dataset.refresh */
+    Names ancestors;    /* those that its scope is known to reach */
     bool versioned;
     Matches own_lists; /* THEN DELETE from the import's own track set */
 } Draft;

@@ -139,7 +139,8 @@ typedef struct Import {
     Name deleted_at;
     bool stamp_only; /* STAMP: `deleted_at` is set by deletions, and orders none */
     const Expr *deleted_if;
-    Matches parents; /* these and the scope alone may name later imports, or this one */
+    Matches parents;     /* these and the scope alone may name later imports, or this one */
+    Matches erased_with; /* ERASEWITH: like parents, but for erasure alone */
 
     Name stability_column;
     int stability_days;

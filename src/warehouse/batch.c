@@ -1,5 +1,14 @@
 #include "warehouse/batch.h"
 
+bool batch_has(const Batch *batch, const Table *table) {
+    EACH(entry, batch->tables) {
+        if (entry->table == table) {
+            return true;
+        }
+    }
+    return false;
+}
+
 EbbStatus batch_save(const Batch *batch, const BatchTable *table) {
     table->table->definition = table->plan->definition;
     return warehouse_save(batch->warehouse, table->table);

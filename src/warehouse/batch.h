@@ -68,6 +68,8 @@ static inline BatchTable *batch_table(const Batch *batch, const PlanTable *plan)
     return &batch->tables.items[plan->index];
 }
 
+bool batch_has(const Batch *batch, const Table *table);
+
 /* Records the table's present definition and shape in the catalog. */
 EBB_CHECKED EbbStatus batch_save(const Batch *batch, const BatchTable *table);
 

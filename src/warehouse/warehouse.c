@@ -12,7 +12,7 @@
 
 enum { FORMAT_VERSION = 1 };
 
-static bool has_object(const Warehouse *warehouse, const char *schema, const char *name) {
+bool warehouse_has_object(const Warehouse *warehouse, const char *schema, const char *name) {
     EACH(object, warehouse->objects) {
         if (name_equal(object->schema, schema) && name_equal(object->name, name)) {
             return true;
@@ -83,7 +83,7 @@ EbbStatus warehouse_open(Warehouse *warehouse, const EbbOptions *options, Engine
         TRY(engine_begin(warehouse->sql.engine, error));
     }
     TRY(read_objects(warehouse));
-    if (has_object(warehouse, "ebb", "format")) {
+    if (warehouse_has_object(warehouse, "ebb", "format")) {
         return read_catalog(warehouse, options->db);
     }
     if (mode == ENGINE_READ) {
@@ -133,7 +133,7 @@ EbbStatus warehouse_lookup(const Warehouse *warehouse, const char *name, Table *
 }
 
 EbbStatus warehouse_check_free(const Warehouse *warehouse, const char *schema, const char *name) {
-    if (has_object(warehouse, schema, name)) {
+    if (warehouse_has_object(warehouse, schema, name)) {
         return FAIL(warehouse->sql.error,
                     "the warehouse already has %s.%s, which ebb did not make and will not touch; "
                     "rename one of them",

@@ -54,6 +54,8 @@ Table *warehouse_find(const Warehouse *warehouse, const char *name, bool dataset
  */
 EBB_CHECKED EbbStatus warehouse_lookup(const Warehouse *warehouse, const char *name, Table **table);
 
+/* Whether `schema`.`name` was there when the warehouse was opened. */
+bool warehouse_has_object(const Warehouse *warehouse, const char *schema, const char *name);
 /* Fails if `schema`.`name` was there when the warehouse was opened. Call it before creating an
  * object that the catalog does not already hold. */
 EBB_CHECKED EbbStatus warehouse_check_free(const Warehouse *warehouse, const char *schema,
