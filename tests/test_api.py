@@ -1,6 +1,7 @@
 """What the server does for those who may use it: uploads, previews, results, stories and restores."""
 import csv
 import io
+import resource
 import socket
 from concurrent.futures import ThreadPoolExecutor
 
@@ -54,6 +55,14 @@ class Hmis(ConsoleTest):
         self.assertEqual(outcomes(self.api("lee").get(f"/runs/{job['run']}/results?table=Client").json),
                          [("Client", "C1", "ignored", "denied")])
         self.assert_rows("SELECT count(*) FROM main.Client", "3")
+
+    def test_an_xml_export(self):
+        self.user("kim")
+        self.serve()
+        document = b"""<Sources><Source><Export><ExportID>X</ExportID><ExportDate>2025-06-01T09:00:00</ExportDate>
+            <Client dateUpdated="2025-03-01T09:00:00"><PersonalID>C7</PersonalID></Client></Export></Source></Sources>"""
+        self.api("kim").send("POST", "/uploads?name=June.XML&wait=90", document, status=200)
+        self.assert_rows("SELECT PersonalID, SourceSystem FROM main.Client", "C7,north")
 
     def test_loose_files_and_replace(self):
         self.user("kim", DELETE_RIGHTS)
@@ -148,6 +157,13 @@ class Scripted(ConsoleTest):
                 kim.send("POST", "/uploads", body, headers, 400)
             headers, body = multipart({}, rows(range(39)).items())
             kim.send("POST", "/uploads", body[:-20], headers, 400)  # whole as HTTP, but the form never ends
+        self.assertEqual(self.spooled(), [])
+
+    def test_an_upload_that_the_disk_cannot_take_is_never_applied(self):
+        self.serve("main.hrf")
+        resource.prlimit(self.server.pid, resource.RLIMIT_FSIZE, (100_000, 100_000))
+        with self.unchanged():
+            self.api("kim").send("POST", "/uploads?name=T.csv&wait=90", numbered(range(50_000), "id,v", "{},a"), status=507)
         self.assertEqual(self.spooled(), [])
 
     def test_an_upload_cut_off_half_way_is_never_applied(self):

@@ -20,7 +20,7 @@ static json_t *series_json(Arena *arena, const json_t *headings, const char *act
     for (size_t i = 0; i < json_array_size(headings); i++) {
         const json_t *heading = json_array_get(headings, i);
         const int64_t run = json_get_number(heading, "run"), count = count_of(heading, action);
-        if (count > 0) {
+        if (count > 0 && most > 0) {
             const int64_t height = LEAST_HEIGHT + (HEIGHT - LEAST_HEIGHT) * count / most;
             json_add(arena, bars,
                      json_pack("{sI sI sO sb sI sI sI}", "run", (json_int_t)run, "count",

@@ -157,6 +157,8 @@ class Console(BrowserTest):
         choose("Approve and apply")
         self.see("run-approved", "Run 5 applied", "Approved by ada.", "Ignored records")
         self.assert_rows("SELECT count(*) FROM main.Client", "19")
+        choose("C99")  # in the run's source, which is not this user's
+        browser.wait_for("It was ignored")
 
     def test_progress_behind_a_run_and_a_file_over_the_limit(self):
         self.user("kim", password=True)
