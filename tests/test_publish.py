@@ -210,6 +210,23 @@ class Publish(PostgresTest):
             self.publish()
             self.assert_there("SELECT today FROM d", day)
 
+    def test_an_erasure_reaches_copies_and_feeds_and_leaves_no_trace(self):
+        self.script("""
+            IMPORT SOURCE T WITH PRIMARYKEY[id] TRACKDELETES
+            DEFINE DATASET D FROM T END
+            DEFINE DATASET TOTALS ROWSOURCE T; THIS = T[g]; THIS[total] = SUM(T.n); GROUPBY[g]; END
+        """)
+        self.load(T="id,g,n | quillon,a,1 | zephyrine,a,2 | stays,a,4")
+        self.publish()
+        self.load(T="id,g,n | quillon,a,1 | stays,a,4")  # the copy has yet to hear that one is gone
+        for key in ("quillon", "zephyrine"):
+            self.ebb("erase", "T", key, "--yes")
+        self.publish(says="erasure")
+        self.assert_there("SELECT id, total FROM d, totals", "stays,4")
+        self.assertEqual(self.ebb("export", "D", "--since", "1").out, "ebb_op,ebb_run,id,g,n\nreset,4,,,\nupsert,4,stays,a,4\n")
+        self.assertNotRegex(self.db.read_bytes(), b"quillon|zephyrine")
+        self.assertEqual(self.counts(), (0, 0, 0, 0))
+
     def blocked_in_the_middle(self):
         """A publication that has written d, and waits to record that."""
         self.begin()

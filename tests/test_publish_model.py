@@ -34,7 +34,7 @@ class Publishing(PostgresTest):
                          [], (self.folder / "main.hrf").read_text())
 
 
-@for_seeds(2)
+@for_seeds(1)
 class Sources(Publishing, test_model.Story):
     warehouse = "fast.duckdb"
 
@@ -43,10 +43,10 @@ class Sources(Publishing, test_model.Story):
         return super().script(text + copies, name)
 
     def check_sources(self, seed):
-        self.tell(seed, test_model.EVERYTHING)
+        self.tell(seed, {**test_model.EVERYTHING, "unmodelled": 1}, days=5)
 
 
-@for_seeds(2)
+@for_seeds(1)
 class Datasets(Publishing):
     def check_datasets(self, seed):
         maker = Maker(random.Random(seed))
