@@ -10,7 +10,9 @@ EbbStatus returns_by_hand(Load *load, const char *keys, int64_t *found) {
 
 EbbStatus returns_outdated(Load *load) {
     int64_t found;
-    return load->outdated && load->table->flag ? load_bring(load, SQL_OUTDATED, &found) : EBB_OK;
+    return load->outdated && load->table->flag && load->memory.flagged
+               ? load_bring(load, SQL_OUTDATED, &found)
+               : EBB_OK;
 }
 
 static EbbStatus follow(const Link *link, int64_t *followers) {

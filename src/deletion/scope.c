@@ -173,6 +173,8 @@ EbbStatus scope_find(Loads loads, Load *load) {
     const bool plain = !load_has_systems(load) && load_speaks(load);
     sql_bind_query(sql, "lacking", plain ? "SELECT * FROM {undelivered} u" : SQL_LACKING);
     sql_bind(sql, "ancestors", text_string(&resolver.joins));
+    sql_bind(sql, "distinct",
+             resolver.aliases.count ? "DISTINCT" : ""); /* a join may repeat a row */
     candidates_cause(load, "{delivery}");
     return counting ? count_missing(load) : add_missing(load);
 }

@@ -4,7 +4,7 @@
 SELECT {fields} FROM {key!rows,delivered} t WHERE NOT _ebb_dead OR _ebb_reason = 'cascade'
 
 -- name: SQL_IN_SCOPE
-SELECT DISTINCT {subject}, {plainly} FROM {lacking} t {ancestors} WHERE {in_scope}
+SELECT {distinct} {subject}, {plainly} FROM {lacking} t {ancestors} WHERE {in_scope}
 
 -- name: SQL_LIST
 SELECT DISTINCT {value} AS value FROM {delivered} d WHERE {value} IS NOT NULL
