@@ -25,7 +25,7 @@ struct TrinoClient {
 
 typedef struct Request {
     const char *method, *path;
-    const char *schema, *sql; /* of a POST */
+    TrinoStatement statement; /* of a POST */
 } Request;
 
 typedef struct Reply {
@@ -88,11 +88,12 @@ static struct curl_slist *headers_for(const TrinoClient *client, Arena *arena, R
     const char *const headers[][2] = {
         {"X-Trino-User", client->address->user},
         {"X-Trino-Source", client->source},
-        {"X-Trino-Catalog", request.sql ? client->address->catalog : NULL},
-        {"X-Trino-Schema", request.schema},
+        {"X-Trino-Catalog", request.statement.sql ? client->address->catalog : NULL},
+        {"X-Trino-Schema", request.statement.schema},
+        {"X-Trino-Session", request.statement.setting},
         {"X-Trino-Time-Zone", "UTC"},
         {"X-Trino-Client-Capabilities", "PARAMETRIC_DATETIME"}, /* or times lose microseconds */
-        {"Content-Type", request.sql ? "text/plain; charset=utf-8" : NULL},
+        {"Content-Type", request.statement.sql ? "text/plain; charset=utf-8" : NULL},
         {"Expect", ""}};
     struct curl_slist *list = NULL;
     for (size_t i = 0; i < COUNT_OF(headers); i++) {
@@ -113,13 +114,14 @@ static Reply exchange(TrinoClient *client, Arena *arena, Request request, long s
     struct curl_slist *headers = headers_for(client, arena, request);
     const char *url = arena_format(arena, "%s%s", client->address->origin, request.path);
     client->complaint[0] = '\0';
-    const bool failed = arena->failed || lib->easy_setopt(curl, CURLOPT_URL, url) ||
-                        (request.sql ? lib->easy_setopt(curl, CURLOPT_POSTFIELDS, request.sql)
-                                     : lib->easy_setopt(curl, CURLOPT_HTTPGET, 1L)) ||
-                        lib->easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method) ||
-                        lib->easy_setopt(curl, CURLOPT_HTTPHEADER, headers) ||
-                        lib->easy_setopt(curl, CURLOPT_TIMEOUT, seconds) ||
-                        lib->easy_setopt(curl, CURLOPT_WRITEDATA, &reply.body);
+    const bool failed =
+        arena->failed || lib->easy_setopt(curl, CURLOPT_URL, url) ||
+        (request.statement.sql ? lib->easy_setopt(curl, CURLOPT_POSTFIELDS, request.statement.sql)
+                               : lib->easy_setopt(curl, CURLOPT_HTTPGET, 1L)) ||
+        lib->easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request.method) ||
+        lib->easy_setopt(curl, CURLOPT_HTTPHEADER, headers) ||
+        lib->easy_setopt(curl, CURLOPT_TIMEOUT, seconds) ||
+        lib->easy_setopt(curl, CURLOPT_WRITEDATA, &reply.body);
     if (!failed) {
         reply.code = client->lib->easy_perform(curl);
         client->lib->easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &reply.status);
@@ -140,7 +142,7 @@ static bool is_passing(Request request, const Reply *reply) {
     case CURLE_SEND_ERROR:
     case CURLE_RECV_ERROR:
     case CURLE_PARTIAL_FILE:
-        return !request.sql;
+        return !request.statement.sql;
     default:
         return false;
     }
@@ -250,10 +252,10 @@ static EbbStatus turn_page(TrinoQuery *query, Request request, EbbError *error) 
     return status;
 }
 
-EbbStatus trino_query_start(TrinoClient *client, const char *schema, const char *sql,
-                            TrinoQuery *query, EbbError *error) {
+EbbStatus trino_query_start(TrinoClient *client, TrinoStatement statement, TrinoQuery *query,
+                            EbbError *error) {
     *query = (TrinoQuery){.client = client};
-    return turn_page(query, (Request){"POST", "/v1/statement", schema, sql}, error);
+    return turn_page(query, (Request){"POST", "/v1/statement", statement}, error);
 }
 
 static double fraction_done(const json_t *page) {

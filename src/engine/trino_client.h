@@ -11,6 +11,12 @@ typedef struct TrinoClient TrinoClient;
  * run statements itself. */
 typedef EbbStatus (*TrinoPulse)(void *context, double fraction, EbbError *error);
 
+typedef struct TrinoStatement {
+    const char *sql;
+    const char *schema;  /* in which bare names are looked up */
+    const char *setting; /* a session property, as name=value; or NULL */
+} TrinoStatement;
+
 /* One statement in progress. */
 typedef struct TrinoQuery {
     TrinoClient *client;
@@ -29,8 +35,8 @@ EBB_CHECKED EbbStatus trino_client_open(const Libcurl *lib, const TrinoAddress *
 /* Accepts NULL. */
 void trino_client_close(TrinoClient *client);
 
-/* `schema` is the one in which bare names are looked up. End the query even if this fails. */
-EBB_CHECKED EbbStatus trino_query_start(TrinoClient *client, const char *schema, const char *sql,
+/* End the query even if this fails. */
+EBB_CHECKED EbbStatus trino_query_start(TrinoClient *client, TrinoStatement statement,
                                         TrinoQuery *query, EbbError *error);
 /* Waits for the next rows. `rows` is NULL once the statement has succeeded. */
 EBB_CHECKED EbbStatus trino_query_next(TrinoQuery *query, EbbError *error);

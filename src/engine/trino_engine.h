@@ -127,7 +127,13 @@ EBB_CHECKED EbbStatus trino_expand(Trino *trino, Phrase sql, const char **expand
  * `own` SQL is otherwise left alone. */
 const char *trino_locate(Trino *trino, const char *sql, bool own);
 const char *trino_render(const Trino *trino, const char *expanded);
-bool trino_reads_remote(const Trino *trino, const char *expanded);
+
+typedef struct TrinoReads {
+    bool remote; /* some object that is */
+    bool cheap;  /* it only filters work tables, and computes from their rows one by one */
+} TrinoReads;
+
+TrinoReads trino_reads(const Trino *trino, const char *expanded);
 
 /* Expanded relations: all of a table's rows, and what is left of one addition. */
 const char *trino_rows(const Trino *trino, const TrinoObject *table);

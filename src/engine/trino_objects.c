@@ -357,12 +357,20 @@ const char *trino_render(const Trino *trino, const char *expanded) {
     return text_string(&text);
 }
 
-bool trino_reads_remote(const Trino *trino, const char *expanded) {
+TrinoReads trino_reads(const Trino *trino, const char *expanded) {
+    static const char *const costly[] = {"JOIN", "EXISTS",   "IN",     "GROUP",
+                                         "OVER", "DISTINCT", "EXCEPT", "LIMIT"};
+    TrinoReads reads = {.cheap = true};
     for (Phrase rest = phrase_of(expanded); !phrase_is_empty(rest);) {
-        const TrinoObject *object = marked_object(trino, phrase_take(&rest));
-        if (object && object->remote) {
-            return true;
+        const Phrase token = phrase_take(&rest);
+        const TrinoObject *object = marked_object(trino, token);
+        if (object) {
+            reads.remote = reads.remote || object->remote;
+            reads.cheap = reads.cheap && strcmp(object->schema, TRINO_WORK) == 0;
+        }
+        for (size_t i = 0; i < COUNT_OF(costly); i++) {
+            reads.cheap = reads.cheap && !phrase_is(token, costly[i]);
         }
     }
-    return false;
+    return reads;
 }

@@ -144,12 +144,17 @@ static EbbStatus gather(TrinoQuery *query, Harvest *harvest, EbbError *error) {
 
 static EbbStatus perform(Trino *trino, const char *schema, const char *sql, Harvest *harvest,
                          EbbError *error) {
-    const char *located = trino_schema(trino, schema);
+    TrinoStatement statement = {.sql = sql, .schema = trino_schema(trino, schema)};
+    /* Counting distinct values would take a write longer than all the rest. */
+    if (has_prefix(sql, "CREATE TABLE") || has_prefix(sql, "INSERT")) {
+        statement.setting = arena_format(
+            trino->arena, "%s.collect_extended_statistics_on_write=false", trino->address.catalog);
+    }
     TRY(arena_check(trino->arena, error));
     TRY(trino_renew(trino, error));
     const double start = clock_seconds();
     TrinoQuery query;
-    EbbStatus status = trino_query_start(trino->client, located, sql, &query, error);
+    EbbStatus status = trino_query_start(trino->client, statement, &query, error);
     if (status == EBB_OK) {
         status = gather(&query, harvest, error);
     }
@@ -231,9 +236,9 @@ EbbStatus trino_stream_open(Engine *engine, Arena *arena, const char *query, Str
         TRY(trino_expand(trino, select, &query, error));
         query = trino_render(trino, query);
     }
-    const char *schema = trino_schema(trino, "main");
+    const TrinoStatement statement = {.sql = query, .schema = trino_schema(trino, "main")};
     TRY(arena_check(trino->arena, error));
-    TRY(trino_query_start(trino->client, schema, query, &it->query, error));
+    TRY(trino_query_start(trino->client, statement, &it->query, error));
     TRY(trino_query_next(&it->query, error));
     it->columns = read_columns(arena, &it->query);
     EACH(column, it->columns) {

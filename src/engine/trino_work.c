@@ -1,6 +1,6 @@
 /* Work tables. Making an Iceberg table takes far longer than a small query, so a tiny result is
- * fetched instead, and written into later statements as VALUES. A result that is made from a source
- * in Trino, or from a work table that had to be stored, is stored without trying that. */
+ * fetched instead, and written into later statements as VALUES. That is not tried for one that is
+ * made from a source in Trino, or from a large work table. */
 #include "engine/trino_engine.h"
 
 #include "base/text.h"
@@ -10,7 +10,7 @@
 #include <string.h>
 
 /* A statement may use a work table dozens of times, and Trino takes a million characters. */
-enum { MOST_INLINE_ROWS = 100, MOST_INLINE_BYTES = 12000 };
+enum { MOST_INLINE_ROWS = 100, MOST_INLINE_BYTES = 12000, LARGE_ROWS = 10000 };
 
 void trino_drop_later(Trino *trino, ObjectKind kind, const char *location) {
     LIST_ADD(trino->arena, &trino->cleanup,
@@ -98,7 +98,7 @@ EbbStatus trino_store(Trino *trino, TrinoObject *work, const char *query, int64_
     trino_drop_later(trino, OBJECT_TABLE, table->location);
     TRY(trino_run(trino, arena_format(arena, "CREATE TABLE %s AS %s", table->location, rows), count,
                   error));
-    table->remote = true;
+    table->remote = *count >= LARGE_ROWS || trino_reads(trino, query).remote;
     trino_replace_rows(trino, work, *count ? trino_rows(trino, table) : NULL);
     return EBB_OK;
 }
@@ -106,7 +106,8 @@ EbbStatus trino_store(Trino *trino, TrinoObject *work, const char *query, int64_
 EbbStatus trino_keep(Trino *trino, TrinoObject *work, const char *query, int64_t *count,
                      EbbError *error) {
     Arena *arena = trino->arena;
-    const bool remote = trino_reads_remote(trino, query);
+    const TrinoReads reads = trino_reads(trino, query);
+    const bool remote = reads.remote;
     const char *trial = arena_format(arena, "SELECT * FROM (%s) q LIMIT %d", query,
                                      remote ? 0 : MOST_INLINE_ROWS + 1);
     Rows rows;
@@ -121,10 +122,10 @@ EbbStatus trino_keep(Trino *trino, TrinoObject *work, const char *query, int64_t
                            *count ? trino_cast_rows(arena, work->columns, values) : NULL);
         return EBB_OK;
     }
-    if (trino->lock) {
+    if (trino->lock && !reads.cheap) {
         return trino_store(trino, work, query, count, error);
     }
-    /* A reader may have no right to make tables, and a writer would clear them away. */
+    /* It stays a query. A reader may have no right to make tables, and a writer would drop them. */
     trino_replace_rows(trino, work, trino_cast_rows(arena, work->columns, query));
     return trino_count(trino, trino_rows(trino, work), count, error);
 }
