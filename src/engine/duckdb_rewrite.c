@@ -131,9 +131,9 @@ static void sync_folder(Engine *engine) {
 /* One transaction, since each commit is a checkpoint. */
 static EbbStatus copy_objects(const Sql *sql) {
     Rows copies;
+    TRY(engine_begin(sql->engine, sql->error));
     TRY(sql_run(sql, SQL_COPY_DEFINITIONS));
     TRY(sql_rows(sql, SQL_ROW_COPIES, &copies));
-    TRY(engine_begin(sql->engine, sql->error));
     for (size_t i = 0; i < copies.count; i++) {
         TRY(engine_execute(sql->engine, rows_text(copies, i, 0), NULL, sql->error));
     }
