@@ -2,6 +2,7 @@ cmake_minimum_required(VERSION 3.18)
 project(ebb VERSION 0.1.0 LANGUAGES C)
 
 option(EBB_WERROR "Treat compiler warnings as errors" OFF)
+option(EBB_FUZZ "Build the fuzz targets with libFuzzer, which needs clang" OFF)
 set(EBB_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 set(CMAKE_C_STANDARD 17)
@@ -23,6 +24,9 @@ endif()
 if(EBB_SANITIZE)
   add_compile_options(-fsanitize=${EBB_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${EBB_SANITIZE})
+endif()
+if(EBB_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
 endif()
 
 include(cmake/DuckDB.cmake)
@@ -69,4 +73,5 @@ add_subdirectory(packaging)
 
 enable_testing()
 add_subdirectory(tests/unit EXCLUDE_FROM_ALL)
+add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL)
 add_subdirectory(bench EXCLUDE_FROM_ALL)

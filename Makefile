@@ -2,6 +2,7 @@
 # Targets other than all, install and clean first install what they need and the machine lacks: see scripts/setup.
 BUILD ?= build
 JOBS ?= $(shell nproc)
+FUZZ_SECONDS ?= 60
 PREFIX ?= /usr/local
 MAKEFLAGS += --no-print-directory
 
@@ -9,7 +10,7 @@ EBB = $(abspath $(BUILD))/ebb
 CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all demo demo-hmis test test-browser bench lint install deb test-package clean
+.PHONY: all demo demo-hmis test test-browser bench lint install deb test-package test-threads fuzz clean
 
 all:
 	@$(if $(CMAKE_FLAGS),,test -f $(BUILD)/Makefile ||) $(CONFIGURE)
@@ -62,6 +63,20 @@ test-package:
 	@scripts/setup test-package
 	@$(MAKE) deb
 	python3 tests/package/check.py $(BUILD)/ebb_*.deb
+
+# Only the scanner: DuckDB is not built for ThreadSanitizer, which would misread its locks.
+test-threads:
+	@scripts/setup test
+	@cmake -S . -B $(BUILD)-threads $(CMAKE_FLAGS) -DEBB_SANITIZE=thread
+	@cmake --build $(BUILD)-threads --parallel $(JOBS) --target test_scan
+	$(BUILD)-threads/tests/unit/test_scan
+
+fuzz:
+	@scripts/setup fuzz
+	@CC=clang cmake -S . -B $(BUILD)-fuzz $(CMAKE_FLAGS) -DEBB_FUZZ=ON -DEBB_SANITIZE=address,undefined \
+		-DCMAKE_C_FLAGS_RELWITHDEBINFO="-O1 -g"
+	@cmake --build $(BUILD)-fuzz --parallel $(JOBS) --target fuzzers
+	tests/fuzz/run $(BUILD)-fuzz $(FUZZ_SECONDS) $(FUZZ_FLAGS)
 
 clean:
 	rm -rf $(BUILD)
