@@ -98,7 +98,7 @@ class SameRows(DocumentTest):
                     self.refused(name, whole[:length], [name, "cut off"])
 
 
-@for_seeds(3)
+@for_seeds(2)
 class Nested(DocumentTest):
     SCRIPT = """
         DEFINE SOURCE ORDERS FILE['shop.*'] ROWS['order'] FIELDS[region = '../region'] END

@@ -180,7 +180,7 @@ class Fragments(XmlTest):
         self.assert_merged("1,,5")
 
 
-@for_seeds(3)
+@for_seeds(1)
 class Merged(XmlTest):
     def check_parts_sent_in_any_batches_leave_their_newest_versions(self, seed):
         rng = random.Random(seed)

@@ -108,7 +108,7 @@ static void on_end(void *context, const xmlChar *name, const xmlChar *prefix,
     }
 }
 
-/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is libxml2's */
+/* NOLINTBEGIN(readability-non-const-parameter): the signature is libxml2's */
 static void on_entity(void *context, const xmlChar *name, int type, const xmlChar *public_id,
                       const xmlChar *system_id, xmlChar *content) {
     (void)name, (void)type, (void)public_id, (void)system_id, (void)content;
@@ -117,6 +117,7 @@ static void on_entity(void *context, const xmlChar *name, int type, const xmlCha
                    "the text in their place.");
     xmlStopParser(stream->parser);
 }
+/* NOLINTEND(readability-non-const-parameter) */
 
 /* A prefix that was never declared does no harm, since only local names count. */
 static void on_error(void *context, const xmlError *fault) {
