@@ -10,7 +10,7 @@ EBB = $(abspath $(BUILD))/ebb
 CONFIGURE = cmake -S . -B $(BUILD) $(CMAKE_FLAGS)
 COMPILE = cmake --build $(BUILD) --parallel $(JOBS) --target
 
-.PHONY: all demo demo-hmis test test-browser bench lint install deb test-package test-threads fuzz clean
+.PHONY: all demo demo-hmis test test-browser bench lint install deb test-package test-threads test-trino fuzz clean
 
 all:
 	@$(if $(CMAKE_FLAGS),,test -f $(BUILD)/Makefile ||) $(CONFIGURE)
@@ -37,6 +37,11 @@ test-browser:
 	@scripts/setup test-browser
 	@$(MAKE) all
 	EBB=$(EBB) PYTHONPATH=tests python3 -m unittest discover --verbose --start-directory tests/browser
+
+test-trino:
+	@scripts/setup test
+	@$(MAKE) all
+	EBB=$(EBB) python3 tests/trino/run.py
 
 bench:
 	@scripts/setup test

@@ -30,6 +30,20 @@ static const char *kind_word(ObjectKind kind) {
     return kind == OBJECT_VIEW ? "VIEW" : "TABLE";
 }
 
+/* The caller may give up only between statements: a cancelled one might still commit, after its
+ * table had been rolled back. */
+static EbbStatus run_in(const Commit *commit, const char *schema, const char *sql) {
+    Trino *trino = commit->trino;
+    const bool unstoppable = trino->unstoppable;
+    if (!unstoppable) {
+        TRY(options_progress(trino->engine->options, trino->engine->activity, -1, commit->error));
+    }
+    trino->unstoppable = true;
+    const EbbStatus status = trino_run_in(trino, schema, sql, commit->error);
+    trino->unstoppable = unstoppable;
+    return status;
+}
+
 static EbbStatus run(const Commit *commit, const char *format, ...) PRINTF(2, 3);
 
 static EbbStatus run(const Commit *commit, const char *format, ...) {
@@ -37,7 +51,7 @@ static EbbStatus run(const Commit *commit, const char *format, ...) {
     va_start(arguments, format);
     const char *sql = arena_vformat(commit->arena, format, arguments);
     va_end(arguments);
-    return trino_run(commit->trino, sql, NULL, commit->error);
+    return run_in(commit, "main", sql);
 }
 
 /* Where a stored object waits until the commit is over: its name in the work schema. */
@@ -235,7 +249,7 @@ static EbbStatus put_in_place(const Commit *commit, const TrinoObject *object) {
     if (object->kind == OBJECT_VIEW) {
         const char *sql = arena_format(commit->arena, "CREATE VIEW %s AS %s", object->location,
                                        trino_locate(trino, object->view, false));
-        return trino_run_in(trino, object->schema, sql, commit->error);
+        return run_in(commit, object->schema, sql);
     }
     return object->kind == OBJECT_TABLE && object->stored
                ? run(commit, "ALTER TABLE %s RENAME TO %s", draft(commit, object), object->location)
@@ -328,6 +342,9 @@ EbbStatus trino_commit(Trino *trino, EbbError *error) {
         return EBB_OK;
     }
     EbbStatus status = write_all(&commit);
+    if (status == EBB_OK) {
+        status = options_progress(trino->engine->options, "Committing", -1, error);
+    }
     trino->unstoppable = true;
     status = status == EBB_OK ? conclude(&commit) : status;
     if (status == EBB_OK) {

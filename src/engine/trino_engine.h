@@ -81,7 +81,7 @@ struct Trino {
     time_t renewed;   /* when that was made, by the clock that its name shows */
     bool renewing, lock_lost;
     bool abandoned;   /* a commit could not be undone, so the lock stays, to name its statements */
-    bool unstoppable; /* it is cleaning up, so the caller is not asked whether to go on */
+    bool unstoppable; /* the caller is told of progress, but cannot give up */
 };
 
 /* trino_result.c: `sql` goes to Trino as it is ------------------------------------------------ */

@@ -108,7 +108,7 @@ EbbStatus trino_silence(Trino *trino, const char *token, EbbError *error) {
     const char *running = arena_format(
         arena,
         "SELECT query_id FROM system.runtime.queries WHERE source = 'ebb %s' AND state NOT IN "
-        "('FINISHED', 'FAILED') AND strpos(query, 'system.runtime.queries') = 0",
+        "('FINISHING', 'FINISHED', 'FAILED') AND strpos(query, 'system.runtime.queries') = 0",
         token);
     for (const double start = clock_seconds(); clock_seconds() - start < SILENCE_SECONDS;) {
         Rows rows;

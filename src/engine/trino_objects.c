@@ -236,8 +236,8 @@ typedef enum Rewriting {
 static EbbStatus rewrite(Trino *trino, Phrase sql, Rewriting how, Text *out, EbbError *error);
 
 static EbbStatus add_rows(Trino *trino, TrinoObject *object, Text *out, EbbError *error) {
-    /* With nothing noted, Trino's own view is as good. */
-    if (object->kind == OBJECT_TABLE || trino->changed.count == 0) {
+    /* A reader notes no changes, so Trino's own view is as good. */
+    if (object->kind == OBJECT_TABLE || !trino->engine->writing) {
         text_add(out, trino_rows(trino, object));
         return EBB_OK;
     }
@@ -296,7 +296,8 @@ static EbbStatus rewrite(Trino *trino, Phrase sql, Rewriting how, Text *out, Ebb
     for (Phrase rest = sql; !phrase_is_empty(rest);) {
         const char *blanks = rest.start;
         text_add_bytes(out, blanks, (size_t)(phrase_peek(rest).start - blanks));
-        const bool expected = phrase_is(previous, "FROM") || phrase_is(previous, "JOIN");
+        const bool expected =
+            how != LOCATE_OWN && (phrase_is(previous, "FROM") || phrase_is(previous, "JOIN"));
         TrinoObject *object =
             phrase_is(previous, ".") ? NULL : take_reference(trino, &rest, how, expected);
         if (object && (how == LOCATE || how == LOCATE_OWN)) {

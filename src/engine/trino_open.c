@@ -10,9 +10,11 @@
 static EbbStatus pulse(void *context, double fraction, EbbError *error) {
     Trino *trino = context;
     TRY(trino_renew(trino, error));
-    return trino->unstoppable
-               ? EBB_OK
-               : options_progress(trino->engine->options, trino->engine->activity, fraction, error);
+    const Engine *engine = trino->engine;
+    EbbError unheeded;
+    const EbbStatus status = options_progress(engine->options, engine->activity, fraction,
+                                              trino->unstoppable ? &unheeded : error);
+    return trino->unstoppable ? EBB_OK : status;
 }
 
 static EbbStatus check_catalog(Trino *trino, EbbError *error) {
@@ -52,7 +54,7 @@ static EbbStatus take_over(Trino *trino, EbbError *error) {
 }
 
 /* What cannot be dropped now is dropped by the next run. */
-static void let_go(Trino *trino) {
+static EbbStatus let_go(Trino *trino, EbbError *error) {
     EbbError ignored;
     EbbStatus status = EBB_OK;
     trino->unstoppable = true;
@@ -62,7 +64,9 @@ static void let_go(Trino *trino) {
         status = trino_run(trino, trino->cleanup.items[i], NULL, &ignored);
     }
     trino->cleanup.count = 0;
-    trino->unstoppable = trino_unlock(trino, &ignored) != EBB_OK;
+    status = trino_unlock(trino, error);
+    trino->unstoppable = false;
+    return status;
 }
 
 /* A reader takes no lock, so it waits only while tables are being written. */
@@ -75,7 +79,7 @@ static EbbStatus open_for_reading(Trino *trino, EbbError *error) {
     }
     if (trino_is_committing(trino->objects)) {
         TRY(take_over(trino, error));
-        let_go(trino);
+        return let_go(trino, error);
     }
     return EBB_OK;
 }
@@ -102,8 +106,9 @@ static EbbStatus open_trino(Engine *engine, EngineMode mode, EbbError *error) {
 static void close_trino(Engine *engine) {
     Trino *trino = engine->trino;
     if (trino) {
+        EbbError ignored;
         if (!trino->abandoned) {
-            let_go(trino);
+            (void)let_go(trino, &ignored);
         }
         trino_client_close(trino->client);
     }

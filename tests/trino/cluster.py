@@ -53,8 +53,8 @@ def query(address, sql):
 class Cluster:
     """`with Cluster() as cluster:` starts it, and stops it afterwards."""
 
-    def __init__(self, jvm=QUICK_JVM, settings=None):
-        self.jvm, self.settings = jvm, settings or {}
+    def __init__(self, jvm=QUICK_JVM):
+        self.jvm = jvm
         self.home = Path(subprocess.run([ROOT / "scripts" / "install-trino"], stdout=subprocess.PIPE, text=True,
                                         check=True).stdout.strip())
         self.folder = Path(tempfile.mkdtemp(prefix="ebb-trino-"))
@@ -87,8 +87,7 @@ class Cluster:
                   "node.environment": "test", "node.id": name, "node.bind-ip": "127.0.0.1",
                   "node.internal-address": "127.0.0.1", "http-server.log.enabled": "false",
                   "node-scheduler.include-coordinator": "false", "query.remote-task.max-error-duration": "10s",
-                  "exchange.max-error-duration": "10s", "query.max-history": 20, "query.min-expire-age": "30s",
-                  **self.settings}
+                  "exchange.max-error-duration": "10s", "query.max-history": 20, "query.min-expire-age": "30s"}
         files = {"etc/config.properties": config,
                  "etc/catalog/memory.properties": {"connector.name": "memory"},
                  "etc/catalog/lake.properties": {
