@@ -65,9 +65,7 @@ const Flag FLAGS[] = {
     {"sheet", "NAME", "The sheet of a workbook. Default: the only one with data."},
     {"no-fast-path", NULL, "Parse every record, also those that have not changed."},
 
-    {"db", "FILE",
-     "The warehouse, or trino://HOST:PORT/CATALOG/SCHEMA.\nDefault: $EBB_DB, else "
-     "warehouse.duckdb."},
+    {"db", "FILE", "A file or trino://... Default: $EBB_DB, else warehouse.duckdb."},
     {"wait", "SECONDS", "How long to wait for a locked warehouse. Default: 30."},
     {"threads", "N", "Default: one for each core."},
     {"memory-limit", "SIZE", "The most that DuckDB may use, such as 2GB."},
