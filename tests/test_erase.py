@@ -6,6 +6,7 @@ import subprocess
 
 from harness import EbbTest, for_seeds
 from hmis_support import PROJECTS, HmisTest
+from test_hmis_xml import document, record
 
 PEOPLE = "IMPORT SOURCE P PRIMARYKEY[pid] TRACKDELETES "
 ORDERS = "IMPORT SOURCE O PRIMARYKEY[oid] TRACKDELETES PARENT[P[pid] MATCHING [who]] "
@@ -340,3 +341,17 @@ class Hmis(HmisTest):
             self.assert_rows("SELECT SourceSystem, ServicesID FROM Services ORDER BY ALL", "north,S2 | south,S1 | south,S2 | south,S3")
         self.assert_rows("SELECT DISTINCT system FROM ebb.journal WHERE key IN ('C1', 'E1', 'S1', 'S3')", "south")
         self.assert_rows("SELECT system, count(*) FROM ebb.journal WHERE reason = 'erased' GROUP BY 1", "north,8")
+
+    def test_the_memory_of_xml_records_goes_and_stays_away(self):
+        records = [line for n in (1, 2) for line in (
+            record("Client", f"C{n}"), record("Enrollment", f"E{n}", PersonalID=f"C{n}"),
+            record("HealthStatus", f"H{n}", on=1, EnrollmentID=f"E{n}", HealthCategory=27, HealthStatus=1))]
+        path = self.write("export.xml", document(records))
+        self.send(path=path)
+        [(before,)] = self.rows("SELECT count(*) FROM ebb.xml_parts")
+        self.assertNotEqual(before, "0")
+        self.ebb("erase", "Client", "C1", "--yes")
+        for _ in "erased", "sent again":
+            self.assert_rows("SELECT count(*) * 2 FROM ebb.xml_parts", before)
+            self.assertNotRegex(str(self.contents()), r"'(C1|E1|H1)'")
+            self.send(path=path)

@@ -74,8 +74,17 @@ EbbStatus keep_out_prepare(const Batch *batch) {
     return sql_run(&sql, SQL_CREATE);
 }
 
+/* The XML records that a row was folded from are remembered by a plain hash of its key. */
+static EbbStatus forget_parts(const Load *load, const char *rows, const char *key_sql) {
+    Sql sql = load->sql;
+    sql_bind(&sql, "hashed_rows", rows);
+    sql_bind(&sql, "whole", dialect_hash(sql.arena, key_sql));
+    return load->table->sender ? sql_run(&sql, SQL_FORGET_PARTS) : EBB_OK;
+}
+
 EbbStatus keep_out_keys(const Load *load, const char *texts) {
     int64_t added;
+    TRY(forget_parts(load, texts, "t.key"));
     return remember(own_shelf(load), texts, "t.key", &added);
 }
 
@@ -149,6 +158,9 @@ static EbbStatus search_records(Load *load, Ties ties, Search *searches) {
         TRY(sql_keep(&load->sql, "barred", SQL_BARRED_UNLESS_HELD, &barred));
     }
     load->bars = barred > 0;
+    if (load->bars) {
+        TRY(forget_parts(load, sql_fill(&load->sql, "{barred}"), sql_fill(&load->sql, "{key#t}")));
+    }
     const bool lift = search->may_be_free;
     search->may_be_free = false;
     EACH(tie, ties) {

@@ -46,3 +46,7 @@ DELETE FROM ebb.erased
 WHERE table_name = lower({hashed_table}) AND link = lower({link}) AND NOT lasting
   AND hash IN (SELECT {hash} FROM {records} t
                WHERE _ebb_print NOT IN (SELECT _ebb_print FROM {barred} b))
+
+-- name: SQL_FORGET_PARTS
+DELETE FROM ebb.xml_parts
+WHERE table_name = {table_name} {of_sender} AND whole IN (SELECT {whole} FROM {hashed_rows} t)

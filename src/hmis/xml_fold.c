@@ -31,6 +31,7 @@ static void bind_file(const XmlFile *file, Sql *sql) {
         xml_words(arena, merged ? "EnrollmentID InformationDate DataCollectionStage" : "");
     sql_bind_bool(sql, "merged", merged);
     sql_bind_text(sql, "base", merged ? "" : file->source->name);
+    sql_bind_text(sql, "file_name", file->source->name);
     sql_bind_names(sql, "id", names_of(arena, file->key));
     sql_bind_names(sql, "occasion", occasion);
     sql_bind_names(sql, "person", names_of(arena, merged ? "PersonalID" : NULL));

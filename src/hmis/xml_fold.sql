@@ -182,7 +182,8 @@ WHERE system = {sender} AND in_use AND (kind, whole) IN (SELECT kind, whole FROM
 DELETE FROM ebb.xml_parts
 WHERE system = {sender} AND (kind, part) IN (SELECT kind, part FROM {judged} j WHERE is_current AND NOT denied);
 INSERT INTO ebb.xml_parts
-SELECT {sender}, kind, part, whole, updated, deleted, floor, wins FROM {judged} j WHERE is_current AND NOT denied
+SELECT {sender}, kind, part, whole, updated, deleted, floor, wins, {file_name}
+FROM {judged} j WHERE is_current AND NOT denied
 
 -- Loose records come first, so that a folded row wins a tie. A deleted row is sent again only for a
 -- live record, since any live row could bring it back.

@@ -68,7 +68,8 @@ CREATE TABLE ebb.senders (
 -- its row's. floor is the row's date when CSV last wrote it. in_use: the row has this record's values.
 CREATE TABLE ebb.xml_parts (
     system VARCHAR NOT NULL, kind VARCHAR NOT NULL, part VARCHAR NOT NULL, whole VARCHAR NOT NULL,
-    updated TIMESTAMP, deleted TIMESTAMP, floor TIMESTAMP, in_use BOOLEAN NOT NULL);
+    updated TIMESTAMP, deleted TIMESTAMP, floor TIMESTAMP, in_use BOOLEAN NOT NULL,
+    table_name VARCHAR NOT NULL);
 
 -- Fingerprints of delivered records that FILTEREDBY turned away, so that they are not parsed again.
 CREATE TABLE ebb.filtered (table_id BIGINT NOT NULL, print {print_type})
