@@ -66,8 +66,11 @@ target_include_directories(ebb_shared PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE
 set_target_properties(ebb_shared PROPERTIES OUTPUT_NAME ebb SOVERSION 0)
 
 # The command sees the public header alone.
-add_executable(ebb ${cli_sources})
-target_link_libraries(ebb PRIVATE ebb_shared)
+list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
+add_library(ebb_cli OBJECT ${cli_sources})
+target_link_libraries(ebb_cli PUBLIC ebb_shared)
+add_executable(ebb src/cli/main.c)
+target_link_libraries(ebb PRIVATE ebb_cli)
 
 add_subdirectory(packaging)
 

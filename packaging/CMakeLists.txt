@@ -35,10 +35,9 @@ install(FILES "${CMAKE_CURRENT_BINARY_DIR}/ebb.pc" DESTINATION "${CMAKE_INSTALL_
 
 # The manual and the completions
 
-list(FILTER cli_sources EXCLUDE REGEX "/main\\.c$")
-add_executable(ebb_manual manual.c man_page.c completion.c ${cli_sources})
+add_executable(ebb_manual manual.c man_page.c completion.c)
 target_include_directories(ebb_manual PRIVATE ../src/cli)
-target_link_libraries(ebb_manual PRIVATE ebb_shared)
+target_link_libraries(ebb_manual PRIVATE ebb_cli)
 
 function(install_generated kind name folder)
   add_custom_command(OUTPUT ${name} COMMAND ebb_manual ${kind} ${name} DEPENDS ebb_manual VERBATIM)

@@ -163,19 +163,19 @@ static bool same_ignored(const Event *a, const Event *b) {
            name_equal(a->reason, b->reason);
 }
 
-Events story_wanted(const Story *story, Events all) {
+Events story_wanted(const Story *story, Events events) {
     const EbbOptions *options = story->reading->options;
-    Events events = {0};
-    EACH(event, all) {
+    Events wanted = {0};
+    EACH(event, events) {
         if (is_wanted(options, event)) {
-            LIST_ADD(story->sql.arena, &events, *event);
+            LIST_ADD(story->sql.arena, &wanted, *event);
         }
     }
-    if (options->limit > 0 && events.count > (size_t)options->limit) {
-        events.items += events.count - (size_t)options->limit;
-        events.count = (size_t)options->limit;
+    if (options->limit > 0 && wanted.count > (size_t)options->limit) {
+        wanted.items += wanted.count - (size_t)options->limit;
+        wanted.count = (size_t)options->limit;
     }
-    return events;
+    return wanted;
 }
 
 void story_tell_event(Story *story, Topic topic, const Event *event) {
