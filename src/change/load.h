@@ -44,6 +44,7 @@ struct Load {
 
     Snapshot *snapshot; /* NULL in a run that has no delivery */
     SnapshotFiles files;
+    Likeness likeness;
     LIST(Voice) voices;
     int64_t records;
     bool partial;    /* unchanged rows were left on their server: see fetch.h */

@@ -20,6 +20,10 @@ SourceMemory memory_read(Arena *arena, const char *state) {
     memory.fetched =
         (FetchMemory){json_get_text(arena, json, "rules"), json_get_text(arena, json, "era"),
                       json_get_number(json, "horizon")};
+    const json_t *mirrored = json_object_get(json, "mirrored");
+    memory.mirrored =
+        (Likeness){json_get_text(arena, mirrored, "start"), json_get_text(arena, mirrored, "whole"),
+                   json_get_number(mirrored, "records")};
     const json_t *feeds = json_object_get(json, "feeds");
     for (size_t i = 0; i < json_array_size(feeds); i++) {
         const json_t *feed = json_array_get(feeds, i);
@@ -42,14 +46,16 @@ const char *memory_write(Arena *arena, const SourceMemory *memory) {
                            "retired", feed->retired));
     }
     return json_finish(
-        arena, json_pack("{sb sb ss* so sb sb sb sb sb sb sb sb so ss* ss* sI}", "loaded",
-                         memory->loaded, "in_place", memory->in_place, "since", memory->since,
-                         "feeds", feeds, "systems", memory->systems, "history_table",
+        arena, json_pack("{sb sb ss* so sb sb sb sb sb sb sb sb so ss* ss* sI s{ss* ss* sI}}",
+                         "loaded", memory->loaded, "in_place", memory->in_place, "since",
+                         memory->since, "feeds", feeds, "systems", memory->systems, "history_table",
                          memory->history_table, "history_open", memory->history_open, "filtered",
                          memory->filtered, "verdicts", memory->verdicts, "graves", memory->graves,
                          "confined", memory->confined, "flagged", memory->flagged, "filled",
                          json_names(arena, memory->filled), "rules", memory->fetched.rules, "era",
-                         memory->fetched.era, "horizon", (json_int_t)memory->fetched.horizon));
+                         memory->fetched.era, "horizon", (json_int_t)memory->fetched.horizon,
+                         "mirrored", "start", memory->mirrored.start, "whole",
+                         memory->mirrored.whole, "records", (json_int_t)memory->mirrored.records));
 }
 
 FeedMemory *memory_feed(Arena *arena, SourceMemory *memory, const char *system) {

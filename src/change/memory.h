@@ -1,7 +1,7 @@
 /* What the catalog remembers of a source between runs, in Table.state. */
 #pragma once
 
-#include "base/names.h"
+#include "intake/snapshot.h"
 
 /* One system's latest delivery. A source without SYSTEMS has one, with no name. */
 typedef struct FeedMemory {
@@ -24,7 +24,8 @@ typedef struct SourceMemory {
     bool in_place;     /* its digests were made by Trino */
     LIST(FeedMemory) feeds;
     FetchMemory fetched;
-    Names filled; /* the columns of a FIXED source that some file has had */
+    Likeness mirrored; /* see mirror.h */
+    Names filled;      /* the columns of a FIXED source that some file has had */
 
     /* Which of its optional parts exist, or have rows. */
     bool systems, history_table, history_open, filtered, verdicts, graves;

@@ -25,7 +25,7 @@ static EbbStatus choose_path(Load *load) {
         return EBB_OK;
     }
     TRY(sql_number(&load->sql, "SELECT count(*) FROM {table} t {sender|WHERE {sent}}", &stored));
-    load->claiming = load->records >= stored / SMALL_DELIVERY;
+    load->claiming = snapshot_repeats(load->snapshot) || load->records >= stored / SMALL_DELIVERY;
     return EBB_OK;
 }
 
@@ -42,6 +42,11 @@ static bool carries_text(const Load *load) {
 static EbbStatus claim_stored(Load *load) {
     Sql *sql = &load->sql;
     const char *usual = NULL;
+    if (snapshot_repeats(load->snapshot)) {
+        sql_bind_bool(sql, "claimed", true);
+        sql_bind_template(sql, "is_unseen", SQL_IS_UNSEEN);
+        return sql_keep(sql, "unseen", SELECT_HELD " WHERE {is_unseen}", &load->unseen);
+    }
     if (load->records >= MANY_RECORDS && !carries_text(load) &&
         !engine_is_remote(load->batch->options)) {
         TRY(frugal_begin(sql->engine, sql->arena, load->batch->options, &usual, sql->error));
@@ -53,7 +58,7 @@ static EbbStatus claim_stored(Load *load) {
 
 static EbbStatus claim(Load *load) {
     TRY(load->claiming ? claim_stored(load) : EBB_OK);
-    if (!load->memory.filtered || load->records == 0) {
+    if (!load->memory.filtered || load->records == 0 || snapshot_repeats(load->snapshot)) {
         return EBB_OK;
     }
     Sql sql = load->sql;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "change/fetch.h"
+#include "change/mirror.h"
 #include "intake/in_place.h"
 
 static const char *subject(const Load *load, const char *system) {
@@ -183,9 +184,15 @@ static EbbStatus open_snapshot(Load *load, Delivery *delivery, Remotes remotes) 
         return in_place_open(&load->sql, source, salt(load), &load->snapshot);
     }
     const Remote *remote = remotes_find(remotes, source);
-    return remote ? fetch_rows(load, remote, delivery, salt(load))
-                  : snapshot_open(delivery, load->sql.arena, source, salt(load), &load->snapshot,
-                                  load->sql.error);
+    if (remote) {
+        return fetch_rows(load, remote, delivery, salt(load));
+    }
+    Likeness known;
+    TRY(mirror_recall(load, &known));
+    TRY(snapshot_open_known(delivery, load->sql.arena, source, known, salt(load), &load->snapshot,
+                            load->sql.error));
+    load->likeness = snapshot_likeness(load->snapshot);
+    return EBB_OK;
 }
 
 EbbStatus voices_hear(Load *load, Delivery *delivery, Remotes remotes) {

@@ -1,6 +1,7 @@
 /* The second half of sources.h: from each source's {changes} to its written rows. */
 #include "deletion/sources.h"
 
+#include "change/mirror.h"
 #include "deletion/absent.h"
 #include "deletion/cascade.h"
 #include "deletion/directive.h"
@@ -88,6 +89,7 @@ static EbbStatus apply(Load *load, Writes writes) {
     if (load->import->track_set) {
         TRY(track_set_apply(load));
     }
+    mirror_remember(load, writes.entries || writes.written || writes.removed);
     load->table->state = memory_write(arena, &load->memory);
     return batch_save(load->batch, load->entry);
 }

@@ -96,6 +96,7 @@ static EbbStatus start(Engine *engine, EbbError *error) {
         {"preserve_insertion_order", engine->writing ? "false" : NULL},
         /* Commit by checkpointing, so that changes are written once rather than logged first. */
         {"checkpoint_threshold", "1B"},
+        {"max_vacuum_tasks", "0"}, /* see tidy.h */
     };
     TRY(arena_check(&engine->arena, error));
     duckdb_config config;

@@ -71,9 +71,11 @@ struct Snapshot {
     Source source;
     struct InPlace *in_place; /* set if it is a table in Trino, which has no parts */
     Supply supply;            /* all 0 for files */
-    bool glance;              /* only each file's first segment is scanned */
-    char decimal, delimiter;  /* as stated, or 0 */
-    DateOrder order;          /* as stated */
+    Likeness known;
+    bool repeats;            /* it is the known file, and is not scanned */
+    bool glance;             /* only each file's first segment is scanned */
+    char decimal, delimiter; /* as stated, or 0 */
+    DateOrder order;         /* as stated */
 
     Feeds feeds;
     SnapshotFiles files;
@@ -96,6 +98,8 @@ struct Snapshot {
 /* Finishes unpacking the part, and meanwhile scans most of it into `early`. */
 EBB_CHECKED EbbStatus scan_early(Snapshot *snapshot, Part *part, Unpacking *unpacking,
                                  EbbError *error);
+/* Sets `repeats` and, if that holds, the block hashes. */
+EBB_CHECKED EbbStatus likeness_compare(Snapshot *snapshot, EbbError *error);
 /* Fills in the segments, of which `part`, `begin` and `end` are set. */
 EBB_CHECKED EbbStatus scan_segments(Snapshot *snapshot, EbbError *error);
 

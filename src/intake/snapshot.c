@@ -210,7 +210,9 @@ static void list_files(Snapshot *snapshot) {
             .path = part->input.path,
             .feed = part->feed,
             .size = part->input.delivered_size,
-            .records = (int64_t)(last->first + last->count - snapshot->segments[first].first),
+            .records = snapshot->repeats
+                           ? snapshot->known.records
+                           : (int64_t)(last->first + last->count - snapshot->segments[first].first),
             .checksum =
                 part->input.checksum
                     ? part->input.checksum
@@ -231,7 +233,8 @@ static EbbStatus load(Snapshot *snapshot, Delivery *delivery, const char *salt, 
     }
     TRY(header_map(snapshot, error));
     TRY(cut_segments(snapshot, error));
-    TRY(scan_segments(snapshot, error));
+    TRY(likeness_compare(snapshot, error));
+    TRY(snapshot->repeats ? EBB_OK : scan_segments(snapshot, error));
     if (snapshot->record_count >= INT32_MAX) {
         return FAIL(error, "source %s has more records than the limit of %s.",
                     snapshot->source.name, text_number(snapshot->arena, INT32_MAX - 1));
@@ -269,6 +272,13 @@ EbbStatus snapshot_open(Delivery *delivery, Arena *arena, const Source *source, 
                         Snapshot **snapshot, EbbError *error) {
     return open_snapshot(delivery, (Snapshot){.arena = arena, .source = *source}, salt, snapshot,
                          error);
+}
+
+EbbStatus snapshot_open_known(Delivery *delivery, Arena *arena, const Source *source,
+                              Likeness known, const char *salt, Snapshot **snapshot,
+                              EbbError *error) {
+    const Snapshot wanted = {.arena = arena, .source = *source, .known = known};
+    return open_snapshot(delivery, wanted, salt, snapshot, error);
 }
 
 EbbStatus snapshot_open_supplied(Delivery *delivery, Arena *arena, const Source *source,

@@ -39,6 +39,21 @@ typedef LIST(Feed) Feeds;
  * that the snapshot hands out live in `arena`. */
 EBB_CHECKED EbbStatus snapshot_open(Delivery *delivery, Arena *arena, const Source *source,
                                     const char *salt, Snapshot **snapshot, EbbError *error);
+
+/* What a snapshot of one plain CSV file is known again by. All 0 for any other. */
+typedef struct Likeness {
+    const char *start, *whole;
+    int64_t records;
+} Likeness;
+
+/* As snapshot_open. But if the file is the known one, read in the same way, the snapshot repeats:
+ * it only counts its records, and none is pending or can be recalled. */
+EBB_CHECKED EbbStatus snapshot_open_known(Delivery *delivery, Arena *arena, const Source *source,
+                                          Likeness known, const char *salt, Snapshot **snapshot,
+                                          EbbError *error);
+Likeness snapshot_likeness(const Snapshot *snapshot);
+bool snapshot_repeats(const Snapshot *snapshot);
+
 /* Rows that come from no file. `write` gives the sheet its names and rows: see convert.h. */
 struct Sheet;
 typedef struct Supply {

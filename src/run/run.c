@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "deletion/guard.h"
 #include "deletion/sources.h"
+#include "engine/tidy.h"
 #include "run/ownership.h"
 #include "run/run.sql.h"
 #include "warehouse/journal.h"
@@ -12,6 +13,8 @@
 #include <pwd.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+enum { RUNS_A_TIDYING = 8 };
 
 EbbStatus run_perform(const EbbOptions *options, const char *command,
                       EbbStatus (*work)(Run *run, const void *request), const void *request,
@@ -153,6 +156,9 @@ static EbbStatus record(const Run *run) {
     sql_bind_text(&sql, "summary", summary_json(sql.arena, summary));
     sql_bind_text(&sql, "id", arena_format(sql.arena, "%08x%08x", arc4random(), arc4random()));
     TRY(sql_run(&sql, SQL_RECORD));
+    if (summary->run % RUNS_A_TIDYING == 0 && !engine_is_remote(run->batch.options)) {
+        TRY(tidy_at_commit(sql.engine, sql.arena, sql.error));
+    }
     return engine_commit(sql.engine, sql.error);
 }
 
