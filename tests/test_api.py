@@ -3,6 +3,7 @@ import csv
 import io
 import resource
 import socket
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 from console import DELETE_RIGHTS, ConsoleTest, hmis_files, multipart, until, zipped
@@ -229,6 +230,18 @@ class Scripted(ConsoleTest):
             kim.send("POST", "/uploads?name=export.zip", zipped(rows(range(37))), status=202)
             self.stop(self.server)
         self.assert_live(38)
+
+    def test_a_job_cancelled_at_any_moment_lets_go_of_the_warehouse(self):
+        self.serve("main.hrf")
+        kim, body = self.api("kim"), numbered(range(100_000), "id,v", "{},b")
+        pauses = [lambda seconds=step / 50: time.sleep(seconds) for step in range(6)]
+        with self.unchanged():
+            for pause in [*pauses, lambda: until(lambda: list(self.spool.glob("*/preview.csv")), "the preview to be begun")]:
+                job = kim.send("POST", "/uploads?name=T.csv&dry_run=true", body).json
+                pause()
+                self.assertEqual(kim.decide(job, "discard")["state"], "discarded")
+                self.ebb("runs", "--wait", "0")
+        self.assertEqual(self.spooled(), [])
 
     def test_twenty_users_at_once_and_a_command_lose_nothing(self):
         names = [f"user{number}" for number in range(20)]

@@ -74,7 +74,9 @@ static EbbStatus run_prepared(Engine *engine, duckdb_prepared_statement prepared
                            ? run_tasks(engine, pending, error)
                            : engine_duckdb_fail(engine, duckdb_pending_error(pending), error);
     if (status != EBB_OK) {
+        /* Other threads are still reading the caller's memory until the statement has ended. */
         duckdb_interrupt(engine->connection);
+        duckdb_execute_pending(pending, result);
     } else if (duckdb_execute_pending(pending, result) != DuckDBSuccess) {
         status = engine_duckdb_fail(engine, duckdb_result_error(result), error);
     }
