@@ -30,6 +30,7 @@ class Row:
 class Fate(Row):
     before: Row = None
     offered: bool = False  # delivered or restored, so that only fresh evidence keeps it deleted
+    outdated: dict = None  # the delivered version, if the stored one is newer
 
 
 @dataclass
@@ -209,6 +210,7 @@ class Run:
         outdated = stored and before(lud, source.lud_of(stored.values))
         if outdated:
             self.note(source.name, key, "ignored", "outdated")
+            self.fates[source.name][key].outdated = row
         if self.frozen(source, row, stored and stored.values):
             return False
         self.offer(source, key, stored.values if outdated else row)
@@ -261,13 +263,13 @@ class Run:
         elif times and key not in table.graves:
             table.graves[key] = Row(orders[0], "directive", effective)
         if times:
-            table.remembered[key] = max(times[-1], table.remembered.get(key, times[-1]))
+            table.remembered[key] = max(times[-1], table.remembered.get(key, times[-1]), key=moment)
             table.restored.pop(key, None)
         if times and fate:
             table.ever_deleted.add(key)
 
     def weigh_systems(self, source, feeds):
-        table, present, silent = self.tables[source.name], set(), False
+        table, present, silent = self.tables[source.name], set(), set()
         was_held = {key for rows in table.held.values() for key in rows}
         for system in source.systems:
             feed = feeds.get(system)
@@ -276,7 +278,7 @@ class Run:
             elif feed and feed.declared_empty:
                 table.retired.add(system)
             else:
-                silent |= system not in table.retired
+                silent |= {system} - table.retired
                 continue
             old = table.held.get(system, {})
             table.held[system] = {} if source.snapshot else dict(old)
@@ -294,7 +296,7 @@ class Run:
                 self.offer(source, key, versions[0])
             elif versions:
                 self.fates[source.name][key].values = versions[0]
-            elif not silent or (key in was_held and not source.all_systems):
+            elif not silent or (not source.all_systems and (key in was_held or silent <= table.files.keys())):
                 absent.add(key)
         return present, absent if source.snapshot else set()
 
@@ -392,6 +394,10 @@ class Run:
         times = fate.times | old.times if old and old.reason else fate.times
         row = Row(fate.values, fate.reason, times if fate.reason else frozenset())
         if fate.reason and not source.soft:
+            if fate.reason in ("listed", "cascade") and fate.outdated and any(
+                    pick(fate.outdated, link.ours) != pick(old.values, link.ours) for link in source.lists + source.parents):
+                lud = moment(source.lud_of(fate.outdated))
+                table.remembered[key] = max(lud, table.remembered.get(key, lud), key=moment)
             if key in table.graves:
                 row.times |= table.graves[key].times
             table.graves[key] = row

@@ -87,6 +87,26 @@ class Systems(EbbTest):
         self.send(A="id | 1")
         self.assert_journal("2,deleted,absent")
 
+    def test_turning_on_source_aware_detection_acts_on_the_same_delivery(self):
+        self.define("DETECTION[ALLSYSTEMS]")
+        self.send(A="id | 1 | 2", B="id | 3")
+        self.send(A="id | 1")
+        self.define()
+        self.again()
+        self.assert_journal("2,deleted,absent")
+
+    def test_rows_older_than_the_systems_wait_until_each_has_spoken(self):
+        self.script(f"{KEYED} TRACKDELETES")
+        self.load(T="id | 1 | 2 | 3")
+        self.define()
+        self.send(A="id | 1")
+        self.assert_journal("")
+        self.send(B="id | 2")
+        self.assert_journal("3,deleted,absent")
+        self.script(f"{KEYED} TRACKDELETES")
+        self.load(T="id | 2")
+        self.assert_journal("1,deleted,absent")
+
     def test_a_hard_delete_leaves_no_systems_values(self):
         self.script(f"IMPORT SOURCE L DEFINE SOURCE T SYSTEMS[A, B]; END {KEYED} TRACKDELETES "
                     "THEN DELETE [L[id] MATCHING [id]]")
@@ -208,6 +228,32 @@ class Cascades(EbbTest):
         self.load(T="id | 2", C="id,t | c1,2")
         self.assert_journal("1,deleted,absent | c1,updated,")
 
+    def test_a_later_link_finds_the_parents_that_left_no_row(self):
+        parents = f"{KEYED} LUD[seq] DELETEDIF(op = 'd') IMPORT SOURCE C PRIMARYKEY[id]"
+        self.script(parents)
+        self.load(T="id,seq,op | 1,1,u | 2,1,u | 3,1,u", C="id,t | gone,1 | back,2 | unmatched,4 | orphan,5")
+        self.load(T="id,seq,op | 1,2,d | 2,2,d | 4,2,d")
+        self.load(T="id,seq,op | 2,3,u")
+        self.script(f"{parents} PARENT[T[id] MATCHING [t]] IMPORT SOURCE NEW PRIMARYKEY[id] PARENT[T[id] MATCHING [t]]")
+        self.load(NEW="id,t | late,1 | fine,3")
+        self.assert_journal("fine,inserted, | gone,deleted,cascade | unmatched,deleted,cascade")
+
+    def test_children_return_with_a_rebuilt_parent(self):
+        self.script(f"{KEYED} TRACKDELETES IMPORT SOURCE C PRIMARYKEY[id] {SOFT} PARENT[T[id] MATCHING [t]]")
+        self.load(T="id | 1 | 2", C="id,t | c1,1")
+        self.load(T="id | 2")
+        self.load("--rebuild", "T", T="id | 1 | 2")
+        self.assert_journal("c1,restored,cascade", "C")
+
+    def test_an_outdated_version_stays_out_when_the_newer_one_goes(self):
+        self.script(f"{KEYED} TRACKDELETES IMPORT SOURCE C PRIMARYKEY[id] LUD[seq] PARENT[T[id] MATCHING [t]]")
+        self.load(T="id | 1 | 2", C="id,t,seq | moved,1,5 | same,1,5")
+        self.load(T="id | 2", C="id,t,seq | moved,2,3 | same,1,3")
+        self.again()
+        self.assert_journal("moved,ignored,outdated")
+        self.load(T="id | 1 | 2", C="id,t,seq | moved,2,4 | same,1,3")
+        self.assert_journal("moved,inserted, | same,inserted,", "C")
+
     def test_a_long_chain_goes_and_returns(self):
         self.script(f"{KEYED} {SOFT} TRACKDELETES PARENT[T[id] MATCHING [boss]]")
         chain = " | ".join(f"{number},{number - 1}" for number in range(1, 61))
@@ -224,6 +270,14 @@ class Cascades(EbbTest):
         self.assert_journal("1,deleted,absent | 2,deleted,cascade | 3,deleted,cascade")
         self.load(T="id,next | 1,2 | 2,3 | 3,1")
         self.assert_rows("SELECT count(*) FROM source.T WHERE ISDELETED", "0")
+
+
+class History(EbbTest):
+    def test_no_period_ends_before_it_began(self):
+        self.script(f"{KEYED} HISTORY")
+        self.load("--now", "2026-02-01", T="id,v | 1,a")
+        self.load("--now", "2026-01-01", T="id,v | 1,b")
+        self.assert_rows("SELECT valid_from::DATE, valid_to::DATE FROM history.T WHERE v = 'a'", "2026-02-01,2026-02-01")
 
 
 class Restore(EbbTest):
@@ -254,6 +308,17 @@ class Restore(EbbTest):
             self.ebb("restore", "T", "t1", "never", status=1, says="never")
             self.ebb("restore", "NOPE", "t1", status=1, says="NOPE")
             self.ebb("restore", "--run", "44", status=1, says="44")
+
+    def test_a_run_that_only_cascaded_has_nothing_to_restore(self):
+        self.load(C="id,t | c1,t1 | c2,t2 | late,t1")
+        self.ebb("restore", "--run", "4", status=1, says="nothing to restore")
+
+    def test_a_composite_key_may_be_given_as_the_journal_shows_it(self):
+        self.script(f"IMPORT SOURCE P PRIMARYKEY[a, b] {SOFT} TRACKDELETES", "pairs.hrf")
+        self.load(P="a,b | 1,x | 1,y", script="pairs.hrf")
+        self.load(P="a,b | 1,x", script="pairs.hrf")
+        self.ebb("restore", "P", '["1","y"]')
+        self.assert_rows("SELECT count(*) FROM source.P WHERE ISDELETED", "0")
 
     def test_absence_deletes_it_again(self):
         self.ebb("restore", "T", "t2")

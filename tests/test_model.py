@@ -104,9 +104,10 @@ class Story(Replayable):
             self.restore(clock(day) + datetime.timedelta(hours=1))
 
     def may_repeat(self, delivery, day):
-        """A hard delete forgets the row's LUD and its systems' versions. So where a list or a cascade
-        removed a row for values that beat the delivered ones, a repeat loads the delivered ones."""
-        forgetful = {source.name for source in self.imports if not source.soft and (source.lists or source.parents)}
+        """A hard delete forgets a row's values. So where a list or a cascade removed it for those of another
+        system, or for those that the window had frozen, a repeat loads the delivered ones."""
+        forgetful = {source.name for source in self.imports if not source.soft and (source.lists or source.parents)
+                     and (source.systems or source.window)}
         if not self.modelled:
             return not forgetful
         return not any(entry.table in forgetful and entry.action == "inserted"

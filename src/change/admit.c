@@ -37,11 +37,16 @@ void admit_bind(Load *load) {
     sql_bind_names(sql, "links", links);
 }
 
+bool admit_can_lose_lud(const Load *load) {
+    return load->import->lud.text && !load->table->flag && !load_has_systems(load) &&
+           load->import->parents.count + load->plan->lists.count > 0;
+}
+
 /* Binds {against_deletion}: the delivered row `t` is no newer than the deletion of its key. */
 static void bind_deletions(Load *load) {
     Sql *sql = &load->sql;
     const Column *lud = load_typed_column(load, load->import->lud.text);
-    const bool remembers = load_has_directives(load);
+    const bool remembers = load_has_directives(load) || admit_can_lose_lud(load);
     const bool dated = load->import->as_of && (!lud || type_is_time(lud->type));
     sql_bind_template(sql, "sent_at",
                       dated ? "coalesce(greatest({lud|t.@,} {as_of}, {as_of}), {lud|t.@,} {as_of})"
@@ -78,6 +83,7 @@ EbbStatus admit_offers(Load *load) {
         TRY(load_add(load, &load->verdicts, SQL_FROZEN_VERDICTS, &frozen));
     }
     load->summary->spared += frozen;
+    sql_bind_template(sql, "turned_away", "{holder&offers,refused}");
     sql_bind_template(sql, "offers", "{holder!offers,refused}");
     return EBB_OK;
 }

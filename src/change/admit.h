@@ -15,5 +15,10 @@
  *   {remembered}  the source's remembered directives, by _ebb_key */
 void admit_bind(Load *load);
 
-/* Takes the refused rows out of {offers}, and notes them in {ignored} and {verdicts}. */
+/* Whether a list or a cascade can remove a row, and with it the LUD that kept an older version out.
+ * See directive_remember. */
+bool admit_can_lose_lud(const Load *load);
+
+/* Moves the refused rows from {offers} to {turned_away}, and notes them in {ignored} and
+ * {verdicts}. */
 EBB_CHECKED EbbStatus admit_offers(Load *load);

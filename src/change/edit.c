@@ -4,6 +4,7 @@
 #include "change/alter.h"
 #include "change/check.h"
 #include "change/edit.sql.h"
+#include "change/shape.h"
 #include "engine/dialect.h"
 #include "warehouse/journal.h"
 
@@ -93,7 +94,8 @@ static EbbStatus follow_systems(Load *load) {
         load->memory.systems = false;
         return sql_run(&load->sql, SQL_DROP_SYSTEMS);
     }
-    return sql_run(&load->sql, "ALTER TABLE {table} ADD COLUMN _ebb_system VARCHAR");
+    TRY(sql_run(&load->sql, "ALTER TABLE {table} ADD COLUMN _ebb_system VARCHAR"));
+    return shape_create_shadow(load);
 }
 
 static EbbStatus follow_declarations(Load *load) {

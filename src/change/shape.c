@@ -114,11 +114,16 @@ static EbbStatus alter_table(Load *load, Columns columns, bool *reshaped) {
     return EBB_OK;
 }
 
+EbbStatus shape_create_shadow(Load *load) {
+    const Sql sql = creation_scope(load, load->table->columns);
+    load->memory.systems = true;
+    return sql_run(&sql, SQL_CREATE_SHADOW);
+}
+
 static EbbStatus create_companions(Load *load) {
     const Sql sql = creation_scope(load, load->table->columns);
     if (load_has_systems(load) && !load->memory.systems) {
-        TRY(sql_run(&sql, SQL_CREATE_SHADOW));
-        load->memory.systems = true;
+        TRY(shape_create_shadow(load));
     }
     if (load->import->history && !load->memory.history_table) {
         if (!load->entry->rebuild) {

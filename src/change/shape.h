@@ -12,3 +12,6 @@ EBB_CHECKED EbbStatus shape_drop(const Batch *batch, Table *table);
 
 /* "name type, ..." for CREATE TABLE. */
 const char *shape_definitions(Arena *arena, Columns columns);
+
+/* Makes the table for the rows of outranked systems: see systems.h. */
+EBB_CHECKED EbbStatus shape_create_shadow(Load *load);

@@ -17,11 +17,35 @@ static EbbStatus add_children(const Link *link, Subjects subjects, const char *g
     return candidates_add_among(link->child, subjects, evidence, added);
 }
 
+/* Graves are dug only for the links that the script has at the time. For a later one, the journal
+ * and the remembered directives tell which parents are gone, though only by their keys. */
+static EbbStatus dig_missed_graves(const Link *link) {
+    Load *parent = link->parent;
+    Arena *arena = parent->sql.arena;
+    int64_t dug;
+    if (!parent->memory.loaded || (parent->table->flag && !load_has_directives(parent)) ||
+        !names_equal(table_bare_key(parent->table), name_list_texts(arena, link->match->theirs))) {
+        return EBB_OK;
+    }
+    link_bind(link);
+    link_bind_parent(link, "gone", SQL_GONE_BY_KEY);
+    sql_bind(&link->child->sql, "key_hash", dialect_hash(arena, "p.key"));
+    TRY(sql_write(&link->child->sql, SQL_DIG_MISSED_GRAVES, &dug));
+    parent->memory.graves = parent->memory.graves || dug > 0;
+    return EBB_OK;
+}
+
 EbbStatus cascade_from_earlier(const Link *link) {
     const Load *child = link->child, *parent = link->parent;
     const bool unchecked = child->fresh || child->entry->edited;
     const Subjects subjects = unchecked ? SUBJECTS_STANDING : SUBJECTS_ARRIVING;
-    if (parent->fresh || (!unchecked && child->changes.rows == 0)) {
+    if (parent->fresh) {
+        return EBB_OK;
+    }
+    if (child->entry->edited || !child->table->saved) {
+        TRY(dig_missed_graves(link));
+    }
+    if (!unchecked && child->changes.rows == 0) {
         return EBB_OK;
     }
     if (parent->table->flag && parent->memory.flagged) {

@@ -54,6 +54,23 @@ WHERE {theirs|p.@ IS NOT NULL| AND }
   AND {parent_key#p} NOT IN (SELECT key FROM ebb.graves
                              WHERE table_id = {parent_id} AND link = {link} {of_sender})
 
+-- name: SQL_GONE_BY_KEY
+SELECT key, max(effective_at) AS effective_at
+FROM (SELECT key, effective_at FROM ebb.entries
+      WHERE table_id = {table_id} {of_sender} AND action = 'deleted'
+      UNION ALL
+      SELECT _ebb_key, coalesce(TRY_CAST(CAST(_ebb_deleted_as_of AS VARCHAR) AS TIMESTAMP), {now})
+      FROM {remembered} d
+      WHERE _ebb_deleted_as_of IS NOT NULL AND NOT _ebb_was_stored AND _ebb_agency IS NULL) g
+WHERE key IS NOT NULL AND key NOT IN (SELECT {key#t} FROM {slim} t)
+GROUP BY key
+
+-- name: SQL_DIG_MISSED_GRAVES
+INSERT INTO ebb.graves
+SELECT {parent_id}, p.key, {link}, {key_hash}, p.effective_at, {sender_name} FROM {gone} p
+WHERE p.key NOT IN (SELECT key FROM ebb.graves
+                    WHERE table_id = {parent_id} AND link = {link} {of_sender})
+
 -- name: SQL_CLOSE_GRAVES
 DELETE FROM ebb.graves
 WHERE table_id = {table_id} {of_sender}

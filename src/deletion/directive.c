@@ -1,5 +1,6 @@
 #include "deletion/directive.h"
 
+#include "change/admit.h"
 #include "deletion/candidates.h"
 #include "deletion/directive.sql.h"
 #include "deletion/rights.h"
@@ -68,7 +69,20 @@ EbbStatus directive_find(Load *load) {
     return candidates_add(load, (Evidence){.reason = "directive", .query = SQL_EVIDENCE}, NULL);
 }
 
+static EbbStatus remember_outdated(const Load *load) {
+    Sql sql = load->sql;
+    Names ties = {0};
+    EACH(list, load->plan->lists) {
+        ties = names_union(sql.arena, ties, name_list_texts(sql.arena, list->ours));
+    }
+    sql_bind_names(&sql, "listed_by", ties);
+    return sql_run(&sql, SQL_REMEMBER_OUTDATED);
+}
+
 EbbStatus directive_remember(Load *load) {
+    if (load->outdated && load->summary->counts[EBB_DELETED] && admit_can_lose_lud(load)) {
+        TRY(remember_outdated(load));
+    }
     const bool by_hand = load->voices.count == 0;
     if (by_hand && load_has_directives(load) && load->summary->counts[EBB_RESTORED]) {
         return sql_run(&load->sql, SQL_REMEMBER_RESTORED);

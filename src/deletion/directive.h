@@ -10,5 +10,7 @@ EBB_CHECKED EbbStatus directive_rule(Load *load);
 EBB_CHECKED EbbStatus directive_find(Load *load);
 
 /* Remembers the directives that applied, and the rows that were restored by hand in spite of any.
- * Call it with {outcome} bound. */
+ * An outdated version is remembered like a directive if it would get in once the newer one, which a
+ * list or a cascade removes in this run, is gone. Call it with {outcome} bound, before any write.
+ */
 EBB_CHECKED EbbStatus directive_remember(Load *load);

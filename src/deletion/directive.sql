@@ -141,6 +141,21 @@ WHEN MATCHED AND (n.agency IS NULL OR n.agency = d.agency)
 WHEN NOT MATCHED THEN INSERT (table_id, system, key, deleted_as_of, was_stored, agency)
     VALUES ({table_id}, {sender_name}, n.key, CAST(n.latest AS VARCHAR), n.was_stored, n.agency)
 
+-- A version with the stored row's parents and listed values is kept out by the same evidence.
+
+-- name: SQL_REMEMBER_OUTDATED
+MERGE INTO ebb.directives d
+USING (SELECT {key#s} AS key, CAST(max(s.{lud}) AS {time}) AS latest
+       FROM {turned_away} s JOIN {outcome} o ON {key=s,o} JOIN {table} t ON {row} = o._ebb_row
+       WHERE o._ebb_action = 'deleted' AND o._ebb_why IN ('listed', 'cascade') AND s.{lud} < t.{lud}
+         AND NOT ({links~s,t} AND {listed_by~s,t})
+       GROUP BY {key|s.@}) n
+ON d.table_id = {table_id} AND d.key = n.key {of_sender}
+WHEN MATCHED AND coalesce(TRY_CAST(d.deleted_as_of AS {time}) < n.latest, TRUE)
+    THEN UPDATE SET deleted_as_of = CAST(n.latest AS VARCHAR)
+WHEN NOT MATCHED THEN INSERT (table_id, system, key, deleted_as_of, was_stored)
+    VALUES ({table_id}, {sender_name}, n.key, CAST(n.latest AS VARCHAR), FALSE)
+
 -- name: SQL_REMEMBER_SUPERSEDED
 MERGE INTO ebb.directives d
 USING (SELECT {key#r} AS key, CAST(max(_ebb_time) AS TIMESTAMP) AS latest FROM {rulings} r

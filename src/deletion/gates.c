@@ -16,12 +16,23 @@ const char *gates_window_if_live(const Load *load) {
                : NULL;
 }
 
+static bool awaits_first_delivery(const Load *load) {
+    EACH(feed, load->memory.feeds) {
+        if (feed->files == 0 && !feed->retired &&
+            names_have(load->import->source.systems, feed->system)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 const char *gates_absence(const Load *load) {
     const char *window = gates_window(load);
-    if (!load_has_systems(load) || !load_has_silent_system(load)) {
+    if (!load_has_systems(load) || !load_has_silent_system(load) ||
+        !(load->import->all_systems || awaits_first_delivery(load))) {
         return window;
     }
-    /* Nothing tells which system a row with no holder belongs to. */
+    /* A row with no holder may be older than SYSTEMS, and belong to one that has yet to speak. */
     return arena_format(load->sql.arena, "CASE WHEN %s THEN 'silent' ELSE %s END",
                         load->import->all_systems ? "TRUE" : "t._ebb_system IS NULL",
                         window ? window : "NULL");

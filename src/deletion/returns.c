@@ -19,7 +19,11 @@ static EbbStatus follow(const Link *link, int64_t *followers) {
     Load *child = link->child;
     link_bind(link);
     candidates_bind_returning(child);
-    link_bind_parent(link, "arriving", SQL_ARRIVING_PARENTS);
+    if (link->parent->fresh) {
+        sql_bind(&child->sql, "arriving", candidates_survivors(link->parent));
+    } else {
+        link_bind_parent(link, "arriving", SQL_ARRIVING_PARENTS);
+    }
     TRY(problems_check(child->batch->problems, child->sql.error));
     return load_bring(child, SQL_FOLLOWERS, followers);
 }
@@ -28,7 +32,8 @@ EbbStatus returns_follow(Links links) {
     for (bool more = true; more;) {
         more = false;
         EACH(link, links) {
-            const int64_t arrivals = link->parent->changes.rows + link->parent->followers;
+            const Load *parent = link->parent;
+            const int64_t arrivals = parent->loaded + parent->changes.rows + parent->followers;
             if (!link->child->table->flag || !link->child->memory.flagged ||
                 arrivals == link->followed) {
                 continue;

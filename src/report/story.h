@@ -49,8 +49,6 @@ typedef struct Story {
 /* All the facts about the row of the table `name` that has this key. */
 EBB_CHECKED EbbStatus story_gather(const Reading *reading, const char *name, Names key,
                                    bool in_shell, Story *story);
-/* A value for each key column. A composite key may also be given as the journal shows it. */
-Names story_key_values(Arena *arena, const Table *table, Names given);
 
 void story_tell(Story *story, Topic topic, const char *format, ...) PRINTF(3, 4);
 /* The latest event that is not an `ignored` one, or NULL. */

@@ -6,7 +6,6 @@
 #include "report/display.h"
 #include "report/why.sql.h"
 #include "report/words.h"
-#include "warehouse/json.h"
 #include "warehouse/users.h"
 
 #include <inttypes.h>
@@ -32,17 +31,6 @@ void story_tell(Story *story, Topic topic, const char *format, ...) {
     const Fact fact = {.topic = topic, .sentence = arena_vformat(arena, format, arguments)};
     va_end(arguments);
     LIST_ADD(arena, &story->facts, fact);
-}
-
-Names story_key_values(Arena *arena, const Table *table, Names given) {
-    const size_t width = table_bare_key(table).count;
-    Names values = {0};
-    if (given.count == 1 && width > 1) {
-        json_t *holder = json_pack("{so*}", "key", json_loads(given.items[0], 0, NULL));
-        values = json_get_names(arena, holder, "key");
-        json_decref(holder);
-    }
-    return values.count == width ? values : given;
 }
 
 /* The typed comparison lets the engine skip most of the table. A cast may round, so the key's text
@@ -219,7 +207,7 @@ EbbStatus story_gather(const Reading *reading, const char *name, Names key, bool
     TRY(warehouse_lookup(&reading->warehouse, name, &table));
     *story = (Story){
         .in_shell = in_shell, .reading = reading, .table = table, .sql = reading->warehouse.sql};
-    const Names values = story_key_values(story->sql.arena, table, key);
+    const Names values = table_key_values(story->sql.arena, table, key);
     const char *source = reading->options->source;
     if (source && !table->sender) {
         return FAIL_USAGE(story->sql.error, "--source needs a table with a SENDER, and %s has none",

@@ -61,10 +61,13 @@ static EbbStatus tell_directive(Story *story) {
                    "It was restored by hand at %s, so a deletion dated before then is ignored.",
                    restored);
     } else if (deleted && story->state != ROW_LIVE) {
+        const Event *last = story_last_change(story);
+        const bool ordered =
+            !last || story->state == ROW_FLAGGED || name_equal(last->reason, "directive");
         story_tell(story, TOPIC_NOW,
-                   "Its deletion as of %s is remembered. A delivery brings it in only with a later "
+                   "%s as of %s is remembered. A delivery brings it in only with a later "
                    "last-update value%s.",
-                   deleted,
+                   ordered ? "Its deletion" : "That it is gone", deleted,
                    story->definition && story->definition->import->as_of
                        ? ", or if it was itself made later"
                        : "");

@@ -177,9 +177,10 @@ static EbbStatus restore_run(Run *run, const void *context) {
         TRY(choose_run(load, undone, &soft, &hard));
     }
     if (soft == 0) {
-        return FAIL(sql.error, "run %" PRId64 " has nothing to restore: %s", undone,
-                    hard ? "its deletions were hard, so the values are gone. Deliver the rows again"
-                         : "it deleted no row of a source");
+        return FAIL(
+            sql.error, "run %" PRId64 " has nothing to restore: %s", undone,
+            hard ? "its deletions were hard, so the values are gone. Deliver the rows again"
+                 : "it deleted no row of a source, unless below a parent that was deleted before");
     }
     return finish(run, datasets, false);
 }

@@ -13,7 +13,8 @@ SELECT key FROM ebb.entries WHERE table_id = {table_id} AND action = 'deleted' {
 GROUP BY key HAVING max(run) = {undone} AND max_by(reason, run) <> 'cascade'
 
 -- name: SQL_COUNT_DELETED_BY_RUN
-SELECT count(*) FROM ebb.entries WHERE table_id = {table_id} AND action = 'deleted' AND run = {undone}
+SELECT count(*) FROM ebb.entries
+WHERE table_id = {table_id} AND action = 'deleted' AND run = {undone} {flag|AND reason <> 'cascade'}
 
 -- name: SQL_HELD_DOWN
 SELECT {key#d}, d._ebb_parent_table, d._ebb_parent_key, count(*) OVER ()

@@ -2,6 +2,7 @@
 #include "warehouse/warehouse.h"
 
 #include "engine/dialect.h"
+#include "warehouse/json.h"
 
 const char *table_sql(Arena *arena, const Table *table) {
     return arena_format(arena, "%s.%s", sql_name(arena, table->schema),
@@ -66,14 +67,27 @@ static Type type_for_typed_key(Type type, const char *value) {
     return (Type){TYPE_DECIMAL, DECIMAL_MAX_DIGITS, scale ? scale - 1 : 0};
 }
 
-EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *values,
-                         size_t count, const char **text) {
+Names table_key_values(Arena *arena, const Table *table, Names given) {
+    const size_t width = table_bare_key(table).count;
+    Names values = {0};
+    if (given.count == 1 && width > 1) {
+        json_t *holder = json_pack("{so*}", "key", json_loads(given.items[0], 0, NULL));
+        values = json_get_names(arena, holder, "key");
+        json_decref(holder);
+    }
+    return values.count == width ? values : given;
+}
+
+EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *given, size_t count,
+                         const char **text) {
     Arena *arena = sql->arena;
     if (table->key.count == 0) {
         return FAIL(sql->error, "%s has no key, so its rows cannot be named", table->name);
     }
     const Names bare = table_bare_key(table);
-    if (count != bare.count) {
+    const Names values =
+        table_key_values(arena, table, (Names){.items = (const char **)given, .count = count});
+    if (values.count != bare.count) {
         return FAIL_USAGE(sql->error, "the key of %s is %s; give one value for each column",
                           table->name, names_join(arena, bare, ", "));
     }
@@ -81,7 +95,7 @@ EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *
     const Columns key = columns_pick(arena, table->columns, bare);
     Names parts = {0};
     EACH(column, key) {
-        const char *value = values[column - key.items];
+        const char *value = values.items[column - key.items];
         const char *literal = sql_literal(arena, value);
         const Type type = type_for_typed_key(column->type, value);
         const char *typed =

@@ -92,6 +92,8 @@ Names table_bare_key(const Table *table);
  * bare key, {sender_name} the sender as text or NULL, {sent} whether the row `t` is its, and
  * {of_sender} "AND ..." for a bookkeeping table's WHERE. */
 void table_bind_sender(Sql *sql, const Table *table, const char *sender);
-/* The journal's text for a key that a user typed, one value for each column of the bare key. */
-EBB_CHECKED EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *values,
+/* A value for each column of the bare key. A composite one may be given as the journal shows it. */
+Names table_key_values(Arena *arena, const Table *table, Names given);
+/* The journal's text for a key that a user typed in either way. */
+EBB_CHECKED EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *given,
                                      size_t count, const char **text);

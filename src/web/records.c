@@ -36,7 +36,7 @@ static bool find_record(Request *request, const Reading *reading, Record *record
     }
     *record = (Record){.table = table,
                        .name = lookup_name(arena, &reading->warehouse, table),
-                       .key = story_key_values(arena, table, key),
+                       .key = table_key_values(arena, table, key),
                        .source = !table->sender ? NULL
                                  : source       ? source
                                                 : request->user->source};
