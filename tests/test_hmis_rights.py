@@ -105,7 +105,7 @@ class Users(HmisTest):
         self.ebb("user", "remove", "kim")
         self.ebb("user", "remove", "kim", status=1, says="no user named kim")
         self.upload("--user", "kim", status=1, says="no user named kim")
-        self.ebb("user", status=2, says="add, change, remove, list")
+        self.ebb("user", status=2, says="one of: add, change, remove")
         self.ebb("user", "--help", says=["Usage: ebb user add", "Usage: ebb user list"])
 
     def test_a_user_keeps_to_one_source(self):
