@@ -46,6 +46,19 @@ class Repeats(EbbTest):
         self.again("--now", "2025-01-02")
         self.assert_journal("1,deleted,absent | 2,inserted,")
 
+    def test_a_child_that_follows_its_parent_back_does_not_stand_in_for_a_delivered_one(self):
+        self.script("""
+            IMPORT SOURCE P DELETETYPE[SOFT] PRIMARYKEY[p] TRACKDELETES
+            IMPORT SOURCE T DELETETYPE[SOFT] PRIMARYKEY[id] TRACKDELETES STABILITYPERIOD[10, day] PARENT[P[p] MATCHING [p]]
+        """)
+        now, recent = ("--now", "2026-01-01"), "id,p,day | 1,a,2026-01-01"
+        self.load(*now, P="p | a | b", T=f"{recent} | 2,b,2025-01-01")
+        self.load(*now, P="p | a")
+        self.load(*now, P="p | b", T=recent)
+        self.assert_journal("1,deleted,cascade | 2,restored,cascade", "T")
+        self.load(*now, P="p | a | b", T=recent)
+        self.assert_journal("1,restored,returned", "T")
+
     def test_many_runs_keep_few_row_groups(self):
         self.script(SOFT)
         for last in range(1, 17):

@@ -37,6 +37,12 @@ class Evidence(TrinoTest):
                                          "FROM source.ORDERS ORDER BY no; -- all", "--format", "json")
         self.on_trino("query", "DELETE FROM source.ORDERS", status=1, says="read-only")
 
+    def test_the_same_file_again_changes_nothing(self):
+        self.script("IMPORT SOURCE T WITH PRIMARYKEY[id] TRACKDELETES")
+        for _ in range(2):
+            self.load_both(T="id,v | 1,a | 2,b")
+        self.assertEqual(self.trino("SELECT count(*) FROM $_source.t"), [[2]])
+
     def test_systems_lists_windows_and_the_guard(self):
         self.script("""
             DEFINE SOURCE STOCK PRIMARYKEY[id]; SYSTEMS[A, B]; END
