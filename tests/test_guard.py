@@ -38,6 +38,10 @@ class Limits(GuardTest):
         self.script(f"{TRACKED} MAXDELETES[10 PERCENT]")
         self.assert_boundary(20, 2)
 
+    def test_a_share_with_decimals_is_exact(self):
+        self.script(TRACKED)
+        self.assert_boundary(375, 69, "--max-deletes", "18.4%")
+
     def test_the_flag_beats_the_script(self):
         self.script(f"{TRACKED} MAXDELETES[1]")
         self.assert_boundary(100, 40, "--max-deletes", "40%")

@@ -14,8 +14,9 @@ static DeleteLimit limit_for(const Batch *batch, const BatchTable *table) {
                                                              : plan->max_deletes;
 }
 
+/* The quotient is rounded just as the limit was when it was read. A product would not be. */
 static bool exceeds(const Loss *loss, double percent) {
-    return (double)loss->rows * 100 > percent * (double)loss->live;
+    return (double)loss->rows * 100 / (double)loss->live > percent;
 }
 
 /* The limit that the loss is over, in words; NULL if it is within its limits. */
