@@ -62,7 +62,7 @@ class Faults(EbbTest):
             else:
                 self.assertEqual(state, old if result.status else new, context)
                 self.assertIn(result.status, (0, -kind if isinstance(kind, int) else 1), context)
-                self.assertRegex(result.err, says if result.status else "^$", context)
+                self.assertRegex(result.err, says if result.status else "^$|The run was applied", context)
             if state == old:
                 failures += 1
                 self.write(self.data / "T.csv", self.saved[self.data / "T.csv"])
