@@ -109,6 +109,10 @@ class Sources(EraseTest):
         self.load(P=P, N="nid,pid | 1,QZ1")
         self.erase(says="N keeps 1 row with the same pid")
 
+    def test_a_link_may_not_cross_from_senders_to_none(self):
+        self.script(PEOPLE + "IMPORT SOURCE N PRIMARYKEY[nid] SENDER[s] ERASEWITH[P[pid] MATCHING [about]]")
+        self.ebb("check", "main.hrf", status=1, says="both have a SENDER")
+
     def test_a_synced_table(self):
         self.write("t.csv", "a,b,v | 1,2.50,QZ | 1,3,x")
         self.ebb("sync", "t.csv", "--key", "a,b")

@@ -183,17 +183,22 @@ static void check_gates(Parser *parser, const Draft *draft) {
     check_needs(parser, draft, "STAMP", draft->table.flag, "DELETETYPE[SOFT]");
 }
 
-static void check_sender(Parser *parser, const Draft *draft) {
-    const Import *import = &draft->import;
-    const Source *source = &import->source;
-    check_needs(parser, draft, "SENDER", !source->systems.count && !import->track_set,
-                "a source without SYSTEMS or a track set");
-    EACH(link, import->parents) {
+static void check_linked_senders(Parser *parser, const Import *import, Matches links) {
+    EACH(link, links) {
         if (!link->table->import->sender.text != !import->sender.text) {
             problems_add(parser->problems, link->place,
                          "a parent and its child must both have a SENDER, or neither");
         }
     }
+}
+
+static void check_sender(Parser *parser, const Draft *draft) {
+    const Import *import = &draft->import;
+    const Source *source = &import->source;
+    check_needs(parser, draft, "SENDER", !source->systems.count && !import->track_set,
+                "a source without SYSTEMS or a track set");
+    check_linked_senders(parser, import, import->parents);
+    check_linked_senders(parser, import, import->erased_with);
     if (source->fixed && source->systems.count) {
         problems_add(parser->problems, draft->table.place, "a FIXED source cannot have SYSTEMS");
     } else if (source->fixed && source->declared.count <= (import->sender.text != NULL)) {
