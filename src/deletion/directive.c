@@ -4,6 +4,7 @@
 #include "deletion/candidates.h"
 #include "deletion/directive.sql.h"
 #include "deletion/rights.h"
+#include "engine/dialect.h"
 
 /* A change feed's LUD may be a mere number, which no clock can be compared with. */
 static bool is_timed(const Load *load) {
@@ -43,6 +44,8 @@ EbbStatus directive_rule(Load *load) {
         return EBB_OK;
     }
     sql_bind(sql, "before_restore", is_timed(load) ? "t._ebb_time < d._ebb_restored_at" : "FALSE");
+    const Type time = {.kind = is_timed(load) ? TYPE_TIMESTAMP : TYPE_INTEGER};
+    sql_bind(sql, "latest_text", dialect_text(sql->arena, "n.latest", time));
     sql_bind_query(sql, "directives", SQL_DIRECTIVES);
     bind_gates(load);
     TRY(problems_check(load->batch->problems, sql->error));

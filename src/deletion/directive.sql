@@ -136,10 +136,10 @@ WHEN MATCHED AND (n.agency IS NULL OR n.agency = d.agency)
                   OR coalesce(TRY_CAST(d.deleted_as_of AS {time}) < n.latest, TRUE)) THEN UPDATE SET
     deleted_as_of = CASE WHEN TRY_CAST(d.deleted_as_of AS {time}) > n.latest
                               AND d.agency IS NOT DISTINCT FROM n.agency THEN d.deleted_as_of
-                         ELSE CAST(n.latest AS VARCHAR) END,
+                         ELSE {latest_text} END,
     restored_at = NULL, was_stored = d.was_stored OR n.was_stored, agency = n.agency
 WHEN NOT MATCHED THEN INSERT (table_id, system, key, deleted_as_of, was_stored, agency)
-    VALUES ({table_id}, {sender_name}, n.key, CAST(n.latest AS VARCHAR), n.was_stored, n.agency)
+    VALUES ({table_id}, {sender_name}, n.key, {latest_text}, n.was_stored, n.agency)
 
 -- A version with the stored row's parents and listed values is kept out by the same evidence.
 
@@ -152,9 +152,9 @@ USING (SELECT {key#s} AS key, CAST(max(s.{lud}) AS {time}) AS latest
        GROUP BY {key|s.@}) n
 ON d.table_id = {table_id} AND d.key = n.key {of_sender}
 WHEN MATCHED AND coalesce(TRY_CAST(d.deleted_as_of AS {time}) < n.latest, TRUE)
-    THEN UPDATE SET deleted_as_of = CAST(n.latest AS VARCHAR)
+    THEN UPDATE SET deleted_as_of = {latest_text}
 WHEN NOT MATCHED THEN INSERT (table_id, system, key, deleted_as_of, was_stored)
-    VALUES ({table_id}, {sender_name}, n.key, CAST(n.latest AS VARCHAR), FALSE)
+    VALUES ({table_id}, {sender_name}, n.key, {latest_text}, FALSE)
 
 -- name: SQL_REMEMBER_SUPERSEDED
 MERGE INTO ebb.directives d

@@ -10,7 +10,7 @@ from harness import EbbTest
 
 NOW = "2026-03-01 12:00:00"
 BOOKKEEPING = {"journal": None, "runs": ["run", "started_at", "status", "user_name", "command"],
-               "verdicts": None, "graves": None}
+               "verdicts": None, "directives": None, "graves": None}
 
 
 def text_of(value):
@@ -94,7 +94,7 @@ class TrinoTest(EbbTest):
             for schema, name, column in db.rows("SELECT table_schema, table_name, column_name FROM information_schema.columns "
                                                 "WHERE table_schema <> 'ebb_data' ORDER BY ordinal_position"):
                 if schema != "ebb" or (name in BOOKKEEPING and column in (BOOKKEEPING[name] or [column])):
-                    if column not in ("_ebb_print", "_ebb_digest", *unlike):
+                    if column not in ("_ebb_print", "_ebb_digest", "_ebb_first", *unlike):
                         tables.setdefault((schema, name), []).append(f'"{column}"')
             for (schema, name), columns in tables.items():
                 theirs = "$" if schema == "main" else f"$_{schema}"
