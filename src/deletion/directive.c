@@ -44,8 +44,6 @@ EbbStatus directive_rule(Load *load) {
         return EBB_OK;
     }
     sql_bind(sql, "before_restore", is_timed(load) ? "t._ebb_time < d._ebb_restored_at" : "FALSE");
-    const Type time = {.kind = is_timed(load) ? TYPE_TIMESTAMP : TYPE_INTEGER};
-    sql_bind(sql, "latest_text", dialect_text(sql->arena, "n.latest", time));
     sql_bind_query(sql, "directives", SQL_DIRECTIVES);
     bind_gates(load);
     TRY(problems_check(load->batch->problems, sql->error));
@@ -83,6 +81,8 @@ static EbbStatus remember_outdated(const Load *load) {
 }
 
 EbbStatus directive_remember(Load *load) {
+    const Type time = {.kind = is_timed(load) ? TYPE_TIMESTAMP : TYPE_INTEGER};
+    sql_bind(&load->sql, "latest_text", dialect_text(load->sql.arena, "n.latest", time));
     if (load->outdated && load->summary->counts[EBB_DELETED] && admit_can_lose_lud(load)) {
         TRY(remember_outdated(load));
     }
