@@ -24,9 +24,9 @@ class Condition:
     test: Callable
 
 
-FILTERS = [Condition("tag <> 'x'", lambda row: row["tag"] not in ("x", None)),
+FILTERS = [Condition("tag <> 'x'", lambda row: None if row["tag"] is None else row["tag"] != "x"),
            Condition("tag IS NULL OR tag IN ('a', 'b')", lambda row: row["tag"] != "x"),
-           Condition("NOT (price > 7)", lambda row: row["price"] is not None and row["price"] <= 7)]
+           Condition("NOT (price > 7)", lambda row: None if row["price"] is None else row["price"] <= 7)]
 SCOPES = [Condition("{}", lambda listed, row: listed),
           Condition("{} AND tag <> 'x'", lambda listed, row: listed and row["tag"] not in ("x", None)),
           Condition("{} OR tag = 'b'", lambda listed, row: listed or row["tag"] == "b")]
@@ -67,7 +67,8 @@ class Import:
         return [column for column, want in wanted.items() if want]
 
     def admitted(self, rows):
-        return [row for row in rows if not self.filter or self.filter.test(row)]
+        return [row for row in rows if not self.filter or self.filter.test(row)
+                or (self.filter.test(row) is None and self.is_directive(row))]
 
     def lud_of(self, row):
         return row["seen"] if self.lud else None

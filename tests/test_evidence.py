@@ -107,6 +107,13 @@ class Systems(EbbTest):
         self.load(T="id | 2")
         self.assert_journal("1,deleted,absent")
 
+    def test_a_system_keeps_its_rows_when_its_name_changes_case(self):
+        self.define()
+        self.send(A="id,v | 1,a | 2,a | 3,a", B="id,v | 1,b | 3,b")
+        self.script(f"DEFINE SOURCE T SYSTEMS[a, b]; END {KEYED} TRACKDELETES")
+        self.send(A="id,v | 1,a")
+        self.assert_rows("SELECT id, v FROM source.T ORDER BY id", "1,a | 3,b")
+
     def test_a_hard_delete_leaves_no_systems_values(self):
         self.script(f"IMPORT SOURCE L DEFINE SOURCE T SYSTEMS[A, B]; END {KEYED} TRACKDELETES "
                     "THEN DELETE [L[id] MATCHING [id]]")
@@ -193,6 +200,11 @@ class Directives(EbbTest):
         self.send("1,,,2026-03-02")
         self.assert_journal("1,deleted,directive")
 
+    def test_empty_fields_do_not_keep_it_out_of_a_filter(self):
+        self.script(f"{KEYED} {SOFT} LUD[seen] DELETEDAT[gone] FILTEREDBY(v = 'a')")
+        self.send("1,,,2026-02-01 | 2,b,,2026-02-01 | 3,,2026-02-01,")
+        self.assert_journal("1,deleted,directive")
+
     def test_with_no_lud_the_last_line_wins(self):
         self.script("IMPORT SOURCE F PRIMARYKEY[id] DELETEDIF(op = 'd')", "feed.hrf")
         self.load(F="id,op | 1,u | 2,u", script="feed.hrf")
@@ -237,6 +249,16 @@ class Cascades(EbbTest):
         self.script(f"{parents} PARENT[T[id] MATCHING [t]] IMPORT SOURCE NEW PRIMARYKEY[id] PARENT[T[id] MATCHING [t]]")
         self.load(NEW="id,t | late,1 | fine,3")
         self.assert_journal("fine,inserted, | gone,deleted,cascade | unmatched,deleted,cascade")
+
+    def test_a_child_waits_for_all_its_parents(self):
+        self.script(f"""{KEYED} {SOFT} TRACKDELETES
+            IMPORT SOURCE C PRIMARYKEY[id] {SOFT} PARENT[T[id] MATCHING [x]] PARENT[T[id] MATCHING [y]]""")
+        self.load(T="id | 1 | 2 | 3", C="id,x,y | c1,1,2")
+        self.load(T="id | 2 | 3")
+        self.load(T="id | 1 | 3")
+        self.ebb("why", "C", "c1", says="Another of its parents, T 2, is deleted.")
+        self.ebb("restore", "T", "2")
+        self.assert_journal("c1,restored,cascade", "C")
 
     def test_children_return_with_a_rebuilt_parent(self):
         self.script(f"{KEYED} TRACKDELETES IMPORT SOURCE C PRIMARYKEY[id] {SOFT} PARENT[T[id] MATCHING [t]]")

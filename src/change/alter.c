@@ -27,6 +27,15 @@ static EbbStatus run_on(Sql sql, Names tables, const char *template) {
     return EBB_OK;
 }
 
+static EbbStatus rewrite_column(const Sql *sql, Names tables, const Column *column,
+                                const char *value_sql) {
+    EACH(table, tables) {
+        TRY(engine_execute(sql->engine, dialect_retype(sql->arena, *table, column, value_sql), NULL,
+                           sql->error));
+    }
+    return EBB_OK;
+}
+
 static Sql column_scope(const Load *load, const char *name, Type type) {
     Sql sql = load->sql;
     sql_bind(&sql, "column", sql_name(sql.arena, name));
@@ -47,6 +56,15 @@ EbbStatus alter_drop(const Load *load, const char *name) {
     const Sql sql = column_scope(load, name, (Type){0});
     TRY(run_on(sql, targets(load, true), SQL_DROP));
     return alter_forget_digests(load);
+}
+
+EbbStatus alter_rename_system(const Load *load, const char *old, const char *name) {
+    const Sql *sql = &load->sql;
+    const Column column = {.name = "_ebb_system", .type = {.kind = TYPE_TEXT}};
+    const char *renamed =
+        arena_format(sql->arena, "CASE _ebb_system WHEN %s THEN %s ELSE _ebb_system END",
+                     sql_literal(sql->arena, old), sql_literal(sql->arena, name));
+    return rewrite_column(sql, targets(load, false), &column, renamed);
 }
 
 static EbbStatus check_nothing_lost(const Load *load, Sql sql, const Column *old, Type type) {
@@ -91,11 +109,6 @@ EbbStatus alter_retype(const Load *load, const Column *old, Type type) {
         TRY(check_nothing_lost(load, sql, old, type));
     }
     const Column column = {.name = old->name, .type = type};
-    const char *converted = alter_conversion(sql.arena, old, type);
-    const Names tables = targets(load, true);
-    EACH(table, tables) {
-        TRY(engine_execute(sql.engine, dialect_retype(sql.arena, *table, &column, converted), NULL,
-                           sql.error));
-    }
+    TRY(rewrite_column(&sql, targets(load, true), &column, alter_conversion(sql.arena, old, type)));
     return empty || (is_exact(old->type) && is_exact(type)) ? EBB_OK : alter_forget_digests(load);
 }

@@ -12,3 +12,4 @@ EBB_CHECKED EbbStatus alter_retype(const Load *load, const Column *old, Type typ
 
 /* SQL for the column's value in its new type. */
 const char *alter_conversion(Arena *arena, const Column *old, Type type);
+EBB_CHECKED EbbStatus alter_rename_system(const Load *load, const char *old, const char *name);

@@ -8,6 +8,8 @@
 #include "engine/dialect.h"
 #include "warehouse/journal.h"
 
+#include <string.h>
+
 static EbbStatus needs_rebuild(const Load *load, const char *why) {
     return FAIL(load->sql.error,
                 "the script's new definition of %s %s. Undo the edit, or start the table afresh "
@@ -73,6 +75,19 @@ static EbbStatus follow_flag(Load *load) {
     return sql_run(&sql, !flag  ? SQL_DROP_FLAG
                          : !old ? SQL_ADD_FLAG
                                 : "ALTER TABLE {table} RENAME COLUMN {flag} TO {new_flag}");
+}
+
+/* Names match in any case, but the stored rows have their system's as text. */
+static EbbStatus follow_spellings(Load *load) {
+    EACH(feed, load->memory.feeds) {
+        EACH(system, load->import->source.systems) {
+            if (name_equal(feed->system, *system) && strcmp(feed->system, *system) != 0) {
+                TRY(alter_rename_system(load, feed->system, *system));
+                feed->system = *system;
+            }
+        }
+    }
+    return EBB_OK;
 }
 
 static EbbStatus follow_systems(Load *load) {
@@ -158,5 +173,6 @@ EbbStatus edit_follow(Load *load) {
             TRY(alter_forget_digests(load));
         }
     }
+    TRY(follow_spellings(load));
     return drop_columns(load);
 }

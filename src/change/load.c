@@ -67,15 +67,13 @@ ExprTable load_expr_table(const Load *load, const char *alias) {
     return (ExprTable){.name = load->plan->name, .alias = alias, .columns = load->table->columns};
 }
 
-const char *load_condition(const Load *load, const Expr *condition, const char *absent) {
+const char *load_condition(const Load *load, const Expr *condition) {
     ExprTable table = load_expr_table(load, "t");
     const ExprScope scope = {.problems = load->batch->problems,
                              .now = load->batch->now,
                              .resolve = expr_resolve_in_table,
                              .context = &table};
-    return condition ? arena_format(load->sql.arena, "coalesce(%s, FALSE)",
-                                    expr_condition(&scope, condition))
-                     : absent;
+    return expr_condition(&scope, condition);
 }
 
 /* Binds a list of one column, or of none. */

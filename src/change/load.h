@@ -94,9 +94,8 @@ const Column *load_typed_column(const Load *load, const char *name);
 
 /* The table's columns under `alias`, for expressions and matches. */
 ExprTable load_expr_table(const Load *load, const char *alias);
-/* A condition on the row `t`, in which NULL counts as false. `absent` stands in for no condition.
- */
-const char *load_condition(const Load *load, const Expr *condition, const char *absent);
+/* A condition on the row `t`, which may be NULL. */
+const char *load_condition(const Load *load, const Expr *condition);
 
 /* Adds a query's rows to a pile. `added` may be NULL. */
 EBB_CHECKED EbbStatus load_add(Load *load, Pile *pile, const char *query, int64_t *added);

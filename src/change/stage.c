@@ -92,12 +92,14 @@ static void bind_conditions(Load *load) {
     Sql *sql = &load->sql;
     const Import *import = load->import;
     const Column *ied = load->memory.since ? load_typed_column(load, import->ied.text) : NULL;
-    sql_bind(sql, "filter", load_condition(load, import->filter, "TRUE"));
+    sql_bind(sql, "deleted_if",
+             import->deleted_if ? load_condition(load, import->deleted_if) : "FALSE");
+    sql_bind_template(sql, "is_directive",
+                      "({stamp|t.@ IS NOT NULL OR }coalesce({deleted_if}, FALSE))");
+    sql_bind(sql, "filter", import->filter ? load_condition(load, import->filter) : "TRUE");
     sql_bind_names(sql, "ied", names_of(sql->arena, ied ? ied->name : NULL));
     sql_bind_text(sql, "since", load->memory.since);
     sql_bind_template(sql, "admitted", SQL_IS_ADMITTED);
-    sql_bind(sql, "deleted_if", load_condition(load, import->deleted_if, "FALSE"));
-    sql_bind_template(sql, "is_directive", "({stamp|t.@ IS NOT NULL OR }{deleted_if})");
 }
 
 EbbStatus stage_read_pending(Load *load) {

@@ -19,9 +19,10 @@ DELETE FROM ebb.filtered t WHERE CASE WHEN table_id = {table_id} THEN NOT {claim
 INSERT INTO ebb.filtered SELECT {table_id}, _ebb_print FROM {records} t WHERE NOT {admitted}
 
 -- An invalid record counts as present, whatever a filter would make of what is left of it.
+-- A directive often has little but its key, so it passes a filter that empty fields leave undecided.
 
 -- name: SQL_IS_ADMITTED
-({filter}{ied| AND coalesce(t.@ >= CAST({since} AS TIMESTAMP), TRUE)}{fault| OR t.@ IS NOT NULL})
+(coalesce({filter}, {is_directive}){ied| AND coalesce(t.@ >= CAST({since} AS TIMESTAMP), TRUE)}{fault| OR t.@ IS NOT NULL})
 
 -- name: SQL_UNBARRED
 SELECT * FROM {records} t WHERE _ebb_print NOT IN (SELECT _ebb_print FROM {barred} b)

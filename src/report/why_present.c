@@ -3,6 +3,7 @@
 #include "report/story.h"
 
 #include "base/text.h"
+#include "expr/expr.h"
 #include "report/explain.h"
 #include "report/run_log.h"
 #include "report/why_present.sql.h"
@@ -178,14 +179,44 @@ static void tell_rules(Story *story) {
     }
 }
 
+/* The journal names only the parent that the row went with, which may be back by now. */
+static EbbStatus tell_other_parent(Story *story, const Match *link) {
+    Sql sql = story->sql;
+    const Table *parent = warehouse_find(&story->reading->warehouse, link->table->name, false);
+    if (!parent || !parent->flag) {
+        return EBB_OK;
+    }
+    Problems problems = {.arena = sql.arena};
+    const ExprTable theirs = {parent->name, "t", parent->columns};
+    const ExprTable ours = {story->table->name, "c", story->table->columns};
+    const Event *last = story_last_change(story);
+    const bool named = last && name_equal(last->parent_table, parent->name);
+    sql_bind_query(&sql, "child", "SELECT * FROM {table} t WHERE {is_row}");
+    sql_bind(&sql, "linked", expr_match(&problems, link, &theirs, &ours));
+    sql_bind_text(&sql, "named", named ? last->parent_key : NULL);
+    TRY(problems_check(&problems, sql.error));
+    reading_bind(&sql, parent);
+    table_bind_sender(&sql, parent, story->sender);
+    Rows rows;
+    TRY(sql_rows(&sql, SQL_DELETED_PARENT, &rows));
+    if (rows.count > 0) {
+        story_tell(story, TOPIC_NOW, "Another of its parents, %s %s, is deleted.", parent->name,
+                   rows_text(rows, 0, 0));
+    }
+    return EBB_OK;
+}
+
 /* For a row that is not live. */
-static void tell_way_back(Story *story) {
+static EbbStatus tell_way_back(Story *story) {
     Arena *arena = story->sql.arena;
     const Import *import = story->definition->import;
     if (!import) {
-        return;
+        return EBB_OK;
     }
     if (story->state == ROW_FLAGGED && name_equal(story->reason, "cascade")) {
+        EACH(link, import->parents) {
+            TRY(tell_other_parent(story, link));
+        }
         story_tell(story, TOPIC_NOW, "It comes back when its parent does.");
     } else if (story->state == ROW_FLAGGED && story->in_shell) {
         story_tell(story, TOPIC_NOW, "To bring it back by hand: ebb restore %s %s",
@@ -194,6 +225,7 @@ static void tell_way_back(Story *story) {
         story_tell(story, TOPIC_NOW,
                    "A delivered row that fails FILTEREDBY is left out, and counts as absent.");
     }
+    return EBB_OK;
 }
 
 EbbStatus story_tell_present(Story *story) {
@@ -207,7 +239,7 @@ EbbStatus story_tell_present(Story *story) {
         return EBB_OK;
     }
     if (story->state != ROW_LIVE) {
-        tell_way_back(story);
+        TRY(tell_way_back(story));
         return tell_recent_runs(story, (Names){0}, verdict_run);
     }
     Names holders = {0};

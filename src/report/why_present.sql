@@ -6,6 +6,10 @@ WHERE table_id = {table_id} AND key = {key_text} {of_sender} ORDER BY run, verdi
 SELECT deleted_as_of, date_trunc('second', restored_at) FROM ebb.directives
 WHERE table_id = {table_id} AND key = {key_text} {of_sender}
 
+-- name: SQL_DELETED_PARENT
+SELECT {key#t} FROM {table} t JOIN {child} c ON {linked}
+WHERE t.{flag} AND {sent} AND {key#t} IS DISTINCT FROM {named} ORDER BY 1 LIMIT 1
+
 -- name: SQL_OTHER_HOLDERS
 SELECT _ebb_system FROM {shadow} t WHERE {is_row} ORDER BY 1
 
