@@ -35,6 +35,14 @@ const char *dialect_digest_type(const Arena *arena) {
     return dialect_of(arena)->digest_type;
 }
 
+const char *dialect_label_type(const Arena *arena) {
+    return dialect_of(arena)->label_type;
+}
+
+const char *dialect_key_type(const Arena *arena) {
+    return dialect_of(arena)->key_type;
+}
+
 const char *dialect_same(Arena *arena, const char *a_sql, const char *b_sql) {
     return SPELL(arena, "SAME_KEY", a_sql, b_sql);
 }

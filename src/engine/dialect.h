@@ -19,6 +19,9 @@ const char *dialect_row_handle(void);
 /* The type of a record's fingerprint, and of the digest of its values, in a column definition. */
 const char *dialect_print_type(const Arena *arena);
 const char *dialect_digest_type(const Arena *arena);
+/* The same for text that has few different values, and for text that has many. */
+const char *dialect_label_type(const Arena *arena);
+const char *dialect_key_type(const Arena *arena);
 
 /* IS NOT DISTINCT FROM, in a form that the engine can join on. */
 const char *dialect_same(Arena *arena, const char *a_sql, const char *b_sql);

@@ -202,8 +202,10 @@ static const Spelling date_fields[] = {
     {"SSS", "%g"},  {"XXX", "%z"}, {"X", "%z"},  {"XX", "%z"}, {"SSSSSS", "%f"}, {"Z", "%z"},
 };
 
-/* Hashes do not compress, and finding that out takes time. */
+/* Naming a column's compression spares DuckDB trying each. Hashes do not compress at all. */
 const Dialect DUCKDB_DIALECT = {.functions = {functions, COUNT_OF(functions)},
                                 .date_fields = {date_fields, COUNT_OF(date_fields)},
                                 .print_type = "UHUGEINT USING COMPRESSION uncompressed",
-                                .digest_type = "UINTEGER USING COMPRESSION uncompressed"};
+                                .digest_type = "UINTEGER USING COMPRESSION uncompressed",
+                                .label_type = "VARCHAR USING COMPRESSION dictionary",
+                                .key_type = "VARCHAR USING COMPRESSION fsst"};

@@ -18,7 +18,7 @@ typedef struct Spellings {
 struct Dialect {
     Spellings functions; /* those that it does not list are spelled as in DuckDB */
     Spellings date_fields;
-    const char *print_type, *digest_type;
+    const char *print_type, *digest_type, *label_type, *key_type;
 };
 
 extern const Dialect DUCKDB_DIALECT, TRINO_DIALECT;

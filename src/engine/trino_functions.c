@@ -154,4 +154,6 @@ static const Spelling date_fields[] = {
 const Dialect TRINO_DIALECT = {.functions = {functions, COUNT_OF(functions)},
                                .date_fields = {date_fields, COUNT_OF(date_fields)},
                                .print_type = "VARBINARY",
-                               .digest_type = "BIGINT"};
+                               .digest_type = "BIGINT",
+                               .label_type = "VARCHAR",
+                               .key_type = "VARCHAR"};

@@ -28,9 +28,9 @@ CREATE TABLE ebb.scripts (owner VARCHAR NOT NULL, entry VARCHAR NOT NULL);
 -- The written part of ebb.journal. For a cascade, parent_table and parent_key name the row that
 -- this one went or came back with. line is the line of the file named by cause.
 CREATE TABLE ebb.entries (
-    run BIGINT NOT NULL, table_id BIGINT NOT NULL, table_name VARCHAR NOT NULL, system VARCHAR,
-    key VARCHAR, action VARCHAR NOT NULL, reason VARCHAR, effective_at TIMESTAMP, cause VARCHAR,
-    line BIGINT, parent_table VARCHAR, parent_key VARCHAR);
+    run BIGINT NOT NULL, table_id BIGINT NOT NULL, table_name {label} NOT NULL, system {label},
+    key {key_type}, action {label} NOT NULL, reason {label}, effective_at TIMESTAMP, cause {label},
+    line BIGINT, parent_table {label}, parent_key {label});
 
 -- What the latest run that weighed a key had to say of it, where the journal has nothing.
 -- verdict is 'spared' (reason: 'window', 'silent' or 'tracked'), 'frozen' (a change outside the

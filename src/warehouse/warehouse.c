@@ -40,6 +40,8 @@ static EbbStatus lay_out(Warehouse *warehouse, const char *db) {
     }
     sql_bind_number(&sql, "version", FORMAT_VERSION);
     sql_bind(&sql, "print_type", dialect_print_type(sql.arena));
+    sql_bind(&sql, "label", dialect_label_type(sql.arena));
+    sql_bind(&sql, "key_type", dialect_key_type(sql.arena));
     warehouse->journal_stale = true;
     return sql_run(&sql, SQL_LAYOUT);
 }
