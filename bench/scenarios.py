@@ -35,6 +35,7 @@ def checks(tables: list[Table], schema: str) -> str:
 
 def snapshot_files(table: Table, rows: int, day_name: str) -> dict[str, str]:
     numbers = {"day1": first_day(rows), "day2": second_day(rows),
+               "rewritten": f"SELECT i, 1 AS v FROM ({first_day(rows)})",
                "shuffled": f"{second_day(rows)} ORDER BY hash(i)"}
     return {f"{name}/{table.name}.csv": table.rows(numbers[name]) for name in ("day1", day_name)}
 
@@ -42,7 +43,7 @@ def snapshot_files(table: Table, rows: int, day_name: str) -> dict[str, str]:
 def first_load(name: str, table: Table, rows: int) -> Scenario:
     path, check = f"day1/{table.name}.csv", checks([table], "main")
     return Scenario(name, rows, snapshot_files(table, rows, "day1"), Contender("ebb", (), f"sync {path} --key id", check),
-                    [Contender("CREATE TABLE AS", (), table.replace(path), check)], "0.7x")
+                    [Contender("CREATE TABLE AS", (), table.replace(path), check)], "0.9x")
 
 
 def refresh(name: str, table: Table, rows: int, day_name: str, goal: str = "") -> Scenario:
@@ -216,7 +217,10 @@ IMPORT SOURCE lines PRIMARYKEY[id] PARENT[orders[id] MATCHING [basket]]
 def all_scenarios(rows: int) -> list[Scenario]:
     found = []
     for shape, table in {"narrow": NARROW, "wide": WIDE, "text": TEXT}.items():
-        found += [first_load(f"first-load-{shape}", table, rows), refresh(f"refresh-{shape}", table, rows, "day2", "4x")]
-    return [*found, refresh("shuffled-text", TEXT, rows, "shuffled"), refresh("unchanged-narrow", NARROW, rows, "day1"),
-            refresh("small-wide", WIDE, 1000, "day2", "0.15 s"),
+        rewritten = refresh(f"all-changed-{shape}", table, rows, "rewritten", "0.8x")
+        rewritten.peers = [peer for peer in rewritten.peers if peer.name == "replace"]
+        found += [first_load(f"first-load-{shape}", table, rows), refresh(f"refresh-{shape}", table, rows, "day2", "6x"),
+                  refresh(f"shuffled-{shape}", table, rows, "shuffled", "5x"),
+                  refresh(f"unchanged-{shape}", table, rows, "day1", "20x"), rewritten]
+    return [*found, refresh("small-wide", WIDE, 1000, "day2", "0.15 s"),
             *star(rows), systems(rows), change_feed(rows), *cascade(rows)]
