@@ -236,7 +236,7 @@ class Run:
             last = live_line is None or (line > live_line if time is None or lud is None else not before(time, lud))
             stale = before(time, lud) or self.overruled(source, key, time)
             if stored is None and not (fate and last):
-                if key not in table.ever_deleted:
+                if key not in table.ever_deleted and (last or time is not None):
                     self.note(source.name, key, "ignored", "unmatched")
             elif not last:
                 if stored.reason is None and before(time, source.lud_of(stored.values)):

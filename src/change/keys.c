@@ -54,31 +54,38 @@ static EbbStatus refuse_differing(const Load *load) {
                 first_marked(rows, 5, values));
 }
 
-static EbbStatus set_surplus_aside(Load *load) {
+/* Only the rows of repeated keys are ranked, since that takes a sort. */
+static EbbStatus settle_repeats(Load *load) {
     Sql *sql = &load->sql;
-    TRY(sql_keep(sql, "ranked", SQL_RANKED, NULL));
-    sql_bind_query(sql, "offers", "SELECT * FROM {ranked} WHERE _ebb_turn = 1");
-    return load_add(load, &load->ignored, SQL_SURPLUS, NULL);
+    const Import *import = load->import;
+    int64_t repeated;
+    TRY(sql_keep(sql, "repeated_keys", SQL_REPEATED_KEYS, &repeated));
+    if (repeated == 0) {
+        return EBB_OK;
+    }
+    sql_bind_query(sql, "ranked", SQL_RANKED);
+    if (import->source.lenient) {
+        TRY(load_add(load, &load->ignored, SQL_SURPLUS, NULL));
+    } else if (!import->lud.text && !import->deleted_if) {
+        TRY(refuse_differing(load));
+    }
+    return sql_keep(sql, "offers", SQL_WINNERS, NULL);
 }
 
 EbbStatus keys_settle(Load *load) {
-    Sql *sql = &load->sql;
-    int64_t trouble = 0;
-    sql_bind_query(sql, "offers",
+    sql_bind_query(&load->sql, "offers",
                    "SELECT * FROM {staged} s WHERE NOT _ebb_directive {fault|AND @ IS NULL}");
+    if (load->staged.rows == 0) {
+        return EBB_OK;
+    }
     if (load->import->source.lenient) {
-        return load->staged.rows && !load->distinct ? set_surplus_aside(load) : EBB_OK;
+        return load->distinct ? EBB_OK : settle_repeats(load);
     }
-    if (load->staged.rows) {
-        TRY(sql_number(sql, SQL_ANY_TROUBLE, &trouble));
-    }
+    int64_t trouble;
+    TRY(sql_number(&load->sql, SQL_ANY_TROUBLE, &trouble));
     if (!trouble) {
         return EBB_OK;
     }
     TRY(refuse_null_keys(load));
-    if (!load->import->lud.text && !load->import->deleted_if) {
-        TRY(refuse_differing(load));
-    }
-    sql_bind_query(sql, "ranked", SQL_RANKED);
-    return sql_keep(sql, "offers", "SELECT * FROM {ranked} s WHERE _ebb_turn = 1", NULL);
+    return settle_repeats(load);
 }

@@ -6,10 +6,12 @@ SELECT f._ebb_name, s._ebb_line, {key|s.@ IS NULL}
 FROM {staged} s JOIN {files} f ON f._ebb_file = s._ebb_file
 WHERE {key|s.@ IS NULL| OR } ORDER BY s._ebb_file, s._ebb_line LIMIT 1
 
+-- name: SQL_REPEATED_KEYS
+SELECT {holder} FROM {offers} o GROUP BY {holder} HAVING count(*) > 1
+
 -- name: SQL_REPEATED
 SELECT s.*, row_number() OVER (PARTITION BY {holder} ORDER BY _ebb_file, _ebb_line) AS _ebb_turn
-FROM {offers} s
-WHERE ({holder}) IN (SELECT {holder} FROM {offers} o GROUP BY {holder} HAVING count(*) > 1)
+FROM {holder&offers,repeated_keys} s
 
 -- name: SQL_DIFFERING
 SELECT {key#a}, fa._ebb_name, a._ebb_line, fb._ebb_name, b._ebb_line
@@ -23,7 +25,12 @@ ORDER BY b._ebb_file, b._ebb_line LIMIT 1
 SELECT s.*, row_number() OVER (
     PARTITION BY {holder}
     ORDER BY {lud|@ DESC NULLS LAST,} _ebb_file DESC, _ebb_line DESC) AS _ebb_turn
-FROM {offers} s
+FROM {holder&offers,repeated_keys} s
+
+-- name: SQL_WINNERS
+SELECT s.*, 1 AS _ebb_turn FROM {holder!offers,repeated_keys} s
+UNION ALL
+SELECT * FROM {ranked} s WHERE _ebb_turn = 1
 
 -- Of identical records, one may have been staged twice: as unrecognised, and again when recalled.
 

@@ -27,7 +27,12 @@ static EbbStatus weigh_replay(Load *load) {
 }
 
 static EbbStatus weigh_shares(Load *load, const char *keys) {
+    const Import *import = load->import;
+    /* Absence and directives concern only keys that the delivery touches. */
+    const bool all_met = load->merged && !import->scope && import->parents.count == 0 &&
+                         load->plan->lists.count == 0;
     Rows rows;
+    sql_bind_template(&load->sql, "at_stake", all_met ? "{met}" : "{held}");
     TRY(sql_rows(&load->sql, SQL_SHARES, &rows));
     for (size_t i = 0; i < rows.count; i++) {
         const char *system = rows_text(rows, i, 0);

@@ -9,10 +9,11 @@ WHERE NOT ({soft} AND _ebb_why = 'cascade') AND NOT (_ebb_why IN ('absent', 'sco
 SELECT (SELECT count(*) FROM {weighed} w), (SELECT count(*) FROM {rows} t WHERE NOT _ebb_dead)
 
 -- name: SQL_SHARES
-SELECT h._ebb_system, count(w._ebb_was), count(*)
-FROM {held} h LEFT JOIN {weighed} w ON {key=h,w}
-WHERE NOT h._ebb_dead AND h._ebb_system IS NOT NULL
-GROUP BY 1 ORDER BY 1
+SELECT _ebb_system, lost, live
+FROM (SELECT _ebb_system, count(*) AS lost FROM {key&at_stake,weighed} h WHERE NOT _ebb_dead GROUP BY 1) l
+JOIN (SELECT _ebb_system, count(*) AS live FROM {held} h WHERE NOT _ebb_dead GROUP BY 1) h
+USING (_ebb_system)
+ORDER BY 1
 
 -- name: SQL_REPLAYS
 SELECT count(*)
