@@ -80,6 +80,9 @@ class Bench:
                 else:
                     path.write_text(recipe)
                 self.stamp(name).write_text(str(recipe))
+
+    def warm_files(self) -> None:
+        for path in (self.folder / name for name in self.scenario.files):
             for part in path.iterdir() if path.is_dir() else [path]:
                 with part.open("rb") as file:
                     while file.read(1 << 20):
@@ -133,6 +136,7 @@ class Bench:
         if contender.prepare:
             self.execute(contender, contender.prepare)
         os.sync()
+        self.warm_files()
         timing = self.execute(contender, contender.step)
         say(f"  {contender.name}: {timing.seconds:.3f} s, {timing.cpu_seconds:.2f} s of CPU, {timing.megabytes:.0f} MB")
         return timing
