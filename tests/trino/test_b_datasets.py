@@ -1,4 +1,5 @@
 """Datasets and the script language's functions, on both engines."""
+from harness import numbered
 from twins import TrinoTest
 
 SHOP = """
@@ -57,6 +58,22 @@ class Datasets(TrinoTest):
         self.load_both(SALES="id,shop,amount,note | 2,a,6.505,new | 3,b,7.25, | 5,x,1.00, | 6,b,3.00,")
         self.assert_same_tables()
         self.assertNotIn("$.totals", self.objects())
+
+    def test_lists_unions_and_rows_without_keys(self):
+        self.script("""
+            IMPORT SOURCE A WITH PRIMARYKEY[id] TRACKDELETES
+            IMPORT SOURCE B WITH PRIMARYKEY[id] PARENT[A[kind] MATCHING [kind]]
+            IMPORT SOURCE NOTES
+            DEFINE DATASET EITHER ROWSOURCE UNION[A, B]; THIS = A[id, kind]; PRIMARYKEY[id];
+              DELETESOURCE NOTES[id] MATCHING [id]; END
+            DEFINE VERSIONED DATASET WORDS ROWSOURCE NOTES; THIS[size] = LENGTH(NOTES.note); END
+        """)
+        # More than one statement can carry, and a column that has no type yet.
+        self.load_both(A="id,kind,later | 1,x, | 2,x, | 3,y,", B="id,kind,later | 11,x, | 12,y,",
+                       NOTES=numbered(range(1000, 1008), "id,note", "{}," + "'" * 20000))
+        self.load_both(A="id,kind,later | 2,x,2026-01-01 | 4,z,", NOTES="id,note | 11,a | 11,a")
+        self.assert_same_tables()
+        self.assert_rows("SELECT id FROM EITHER ORDER BY id", "1 | 2 | 3 | 4 | 12")
 
     def test_functions(self):
         self.script(f"""
