@@ -155,7 +155,7 @@ def main() -> None:
     if args.cluster:
         race(args.cluster, [args.rows], args.rounds)
         return
-    with Cluster((f"-Xmx{args.heap}", "-XX:+UseParallelGC")) as cluster:
+    with Cluster((f"-Xmx{args.heap}", "-XX:ReservedCodeCacheSize=512M", "-XX:+UseParallelGC")) as cluster:
         race(cluster.address, [args.rows // 10, args.rows], args.rounds)
 
 

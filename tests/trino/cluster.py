@@ -20,8 +20,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 USER = "tester"
 
-# Short queries spend their time in the JVM's compilers unless those are kept modest.
-QUICK_JVM = ("-Xmx2G", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmn400M")
+# Short queries spend their time in the JVM's compilers unless those are kept modest. The code cache
+# would then be too small for Trino, and once it is full nothing more is compiled.
+QUICK_JVM = ("-Xmx2G", "-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=512M", "-XX:+UseSerialGC", "-Xmn400M")
 OPENER = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
 
