@@ -26,7 +26,10 @@ class Hmis(ConsoleTest):
         self.serve()
         kim = self.api("kim")
         self.assertEqual(kim.get("/runs").json, {"runs": [], "before": None})
-        self.assertEqual(kim.upload(hmis_files(range(3)))["state"], "applied")
+        first = kim.upload(hmis_files(range(3)), "dry_run=true")
+        self.assertIn(("Client", "C2", "inserted", None), outcomes(first["outcome"]))
+        self.assertEqual(kim.decide(first, "apply")["run"], 1)
+        self.assertEqual(outcomes(kim.get("/runs/1/results").json), outcomes(first["outcome"]))
 
         job = kim.upload(hmis_files(range(3), deleted=[1]), "dry_run=true")
         gone = [("Client", "C1", "deleted", "directive"), ("Enrollment", "E1", "deleted", "cascade")]
@@ -117,6 +120,22 @@ class Scripted(ConsoleTest):
         self.assert_live(10)
         self.assert_rows("SELECT user_name, source FROM ebb.runs WHERE run = 4", "kim,north")
         self.assertEqual(kim.post("/runs/4/restore", 200, wait=90).json["outcome"]["totals"]["restored"], 31)
+
+    def test_an_erasure_reaches_the_jobs_of_its_source(self):
+        self.user("sam", source="south")
+        self.serve("main.hrf")
+        kim, sam = self.api("kim"), self.api("sam")
+        kim.upload(rows([*range(38), 7654321]))
+        jobs = [kim.upload(rows(range(38)), "dry_run=true"), kim.upload(rows([7654321]), status=409),
+                kim.upload({"T.csv": "id,v | 7654321,a | 7654321,b"}, status=422),
+                kim.post("/records/restore?table=T&key=7654321", 200, wait=90).json]
+        other = sam.upload(rows([1]), "dry_run=true")
+        self.ebb("erase", "T", "7654321", "--source", "north", "--yes")
+        jobs = [kim.get(f"/jobs/{job['id']}").json for job in jobs]
+        self.assertEqual([job["state"] for job in jobs], ["discarded", "discarded", "failed", "applied"])
+        self.assertNotIn("7654321", str(jobs))
+        self.assertEqual([path.name for path in self.spool.iterdir()], [other["id"]])
+        self.assertEqual(kim.decide(kim.upload(rows(range(39)), "dry_run=true"), "apply")["state"], "applied")
 
     def test_results_are_filtered_paged_and_downloaded(self):
         self.load("--source", "north", files={"T.csv": numbered(range(5, 250), "id,v", "{},b")})

@@ -128,6 +128,46 @@ class SharedTables(ConsoleTest):
         self.assertIn("TOTALS", self.ebb("results").out)
         kim.get("/records?table=TOTALS&key=Ely", 404)
 
+    def test_an_error_that_may_quote_other_sources_is_for_those_who_see_all(self):
+        source = "IMPORT SOURCE T SENDER[site] WITH PRIMARYKEY[id] TRACKDELETES"
+        self.script(source)
+        self.user("kim")
+        self.user("ada", "see-all")
+        self.load("--source", "south", T="id,town | 1,Ely | 2,Ely")
+        self.serve("main.hrf")
+        kim, ada = self.api("kim"), self.api("ada")
+        self.assertIn("duplicate key", kim.upload({"T.csv": "id,town | 3,Rye | 3,Looe"}, status=422)["error"])
+        for script in (f"{source} DEFINE DATASET TOWNS ROWSOURCE T; THIS = T[town]; PRIMARYKEY[town]; END",
+                       f"DEFINE SOURCE T COLUMNS[town NUMBER]; END {source}"):
+            self.script(script)
+            job = kim.upload({"T.csv": "id,town | 3,7"}, status=422)
+            self.assertIn("`see-all`", job["error"])
+            self.assertNotIn("Ely", str(job))
+            self.assertIn("Ely", ada.get(f"/jobs/{job['id']}").json["error"])
+
+    def test_a_sources_run_neither_shows_nor_restores_the_shared_tables_of_its_script(self):
+        self.script("""
+            IMPORT SOURCE T SENDER[site] DELETETYPE[SOFT] WITH PRIMARYKEY[id] TRACKDELETES
+            DEFINE SOURCE U SYSTEMS[north, south] END
+            IMPORT SOURCE U DELETETYPE[SOFT] WITH PRIMARYKEY[id] TRACKDELETES""")
+        self.user("kim", "restore")
+        for own, shared in (("id | 1 | 2", "id | Ely | Rye"), ("id | 1", "id | Ely | Looe")):
+            self.load("--source", "north", files={"T.csv": own, "north/U.csv": shared, "south/U.csv": "id | Diss"})
+        self.serve("main.hrf")
+        kim = self.api("kim")
+        self.assertEqual([record["key"] for record in kim.get("/runs/2/results").json["records"]], ["2"])
+        kim.post("/runs/2/restore", 200, wait=90)
+        self.assert_rows("SELECT table_name, key FROM ebb.journal WHERE run = 3", "T,2")
+
+    def test_the_queue_counts_only_the_jobs_that_one_sees(self):
+        self.user("kim")
+        self.user("sam", source="south")
+        self.serve()
+        with self.client(write=True):
+            jobs = [self.api(name).send("POST", "/uploads?name=a.zip", zipped(hmis_files([1])), status=202).json
+                    for name in ("kim", "sam", "kim")]
+        self.assertEqual([job["progress"]["ahead"] for job in jobs], [0, 0, 1])
+
 
 class SigningIn(ConsoleTest):
     def setUp(self):
@@ -239,6 +279,8 @@ class Listening(ConsoleTest):
         self.assertRegex(answer.headers["Set-Cookie"], "^__Host-ebb=.*; Secure$")
         self.assertIn(" client-7 kim POST /sign-in 303", self.log.read_text())
         Visitor(self.port).sign_in("kim", status=403, headers={"Origin": "http://hmis.test"})
+        Visitor(self.port).get("/sign-in", headers={"X-Forwarded-For": "hearsay", "x-forwarded-for": "client-8"})
+        self.assertIn(" client-8 - GET /sign-in 200", self.log.read_text())
 
     def test_tls(self):
         self.user("kim", password=True)

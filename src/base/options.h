@@ -56,10 +56,12 @@ struct EbbOptions {
     bool replace;
 
     /* For the console. `review` sees a run's open transaction once the guard has judged it, and
-     * may fail the run. `approver` is a user who approves it in the place of its own user. */
+     * may fail the run. `approver` is a user who approves it in the place of its own user.
+     * `error_is_shared` is set to true if the run's error may quote any sender's rows. */
     EbbStatus (*review)(void *context, const struct Batch *batch);
     void *review_context;
     const char *approver;
+    bool *error_is_shared;
 
     /* Who is asking, and about whose rows */
     const char *user, *source;

@@ -106,7 +106,7 @@ EbbStatus alter_retype(const Load *load, const Column *old, Type type) {
         return EBB_OK;
     }
     if (!empty && type.kind != TYPE_TEXT) {
-        TRY(check_nothing_lost(load, sql, old, type));
+        TRY(batch_shared_step(load->batch, check_nothing_lost(load, sql, old, type)));
     }
     const Column column = {.name = old->name, .type = type};
     TRY(rewrite_column(&sql, targets(load, true), &column, alter_conversion(sql.arena, old, type)));

@@ -142,7 +142,7 @@ EbbStatus sources_receive(Loads loads, Delivery *delivery) {
         announce(load, "Recognising the rows of");
         if (load->table->storage != STORAGE_NONE) {
             load_bind(load);
-            TRY(edit_follow(load));
+            TRY(batch_shared_step(load->batch, edit_follow(load)));
         }
         load->memory.in_place = load->import->source.table != NULL;
         TRY(stage_recognise(load));

@@ -31,6 +31,20 @@ static EbbStatus check_table(const Reading *reading, const Sql *sql, const Table
     return EBB_OK;
 }
 
+/* Only in a table with a SENDER is `system` a source. Elsewhere a system may have a source's name.
+ */
+static const char *is_of_source(const Reading *reading, const Sql *sql) {
+    Names tables = names_of(sql->arena, "");
+    EACH(table, reading->warehouse.tables) {
+        if ((*table)->sender) {
+            LIST_ADD(sql->arena, &tables, (*table)->name);
+        }
+    }
+    return arena_format(sql->arena, "AND system = %s%s",
+                        sql_literal(sql->arena, reading->options->source),
+                        is_among(sql->arena, "table_name", tables));
+}
+
 static void bind_filters(Sql *sql, const Reading *reading) {
     const EbbOptions *options = reading->options;
     Arena *arena = sql->arena;
@@ -38,10 +52,9 @@ static void bind_filters(Sql *sql, const Reading *reading) {
     const bool known =
         options->table && warehouse_lookup(&reading->warehouse, options->table, &table) == EBB_OK;
     sql_bind_text(sql, "wanted_table", known ? table->name : options->table);
-    sql_bind_text(sql, "source", options->source);
     sql_bind_text(sql, "search", options->search);
     sql_bind_template(sql, "by_table", options->table ? SQL_BY_TABLE : "");
-    sql_bind_template(sql, "by_source", options->source ? "AND system = {source}" : "");
+    sql_bind(sql, "by_source", options->source ? is_of_source(reading, sql) : "");
     sql_bind_template(sql, "by_key", options->search ? SQL_BY_KEY : "");
     sql_bind(sql, "by_action", is_among(arena, "action", options->actions));
     sql_bind(sql, "by_reason", is_among(arena, "reason", options->reasons));

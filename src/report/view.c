@@ -14,6 +14,11 @@ bool view_shows(const Reading *reading, const Table *table) {
     return !reading->options->source || (table && table->sender);
 }
 
+const char *view_table_name(const Reading *reading, const char *name, TableKind kind) {
+    const bool twin = kind == TABLE_DATASET && warehouse_find(&reading->warehouse, name, false);
+    return twin ? arena_format(reading->warehouse.sql.arena, "main.%s", name) : name;
+}
+
 static bool shows_named(const Reading *reading, const char *name) {
     return view_shows(reading, warehouse_find(&reading->warehouse, name, false));
 }
@@ -113,6 +118,7 @@ static json_t *holds_json(const Reading *reading, const json_t *summary) {
     for (size_t i = 0; i < json_array_size(holds); i++) {
         json_t *hold = json_array_get(holds, i);
         if (!shows_named(reading, json_get_text(arena, hold, "table"))) {
+            json_put_text(arena, hold, "table", NULL);
             json_put_text(arena, hold, "why", "A table that all sources share would lose rows.");
             json_put(arena, hold, "sample", json_array());
         }

@@ -12,6 +12,9 @@
 /* Whether a view may show `table`, which may be NULL for one that has left the catalog. */
 bool view_shows(const Reading *reading, const Table *table);
 
+/* As summaries and commands call a table: a dataset that has a source's name is main.NAME. */
+const char *view_table_name(const Reading *reading, const char *name, TableKind kind);
+
 /* The latest `count` runs before run `before`, oldest first. */
 EBB_CHECKED EbbStatus view_read_runs(const Reading *reading, int64_t before, int64_t count,
                                      RunLog *log);

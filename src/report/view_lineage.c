@@ -41,9 +41,9 @@ static Node make_node(const Reading *reading, const PlanTable *table, const json
     const Warehouse *warehouse = &reading->warehouse;
     const bool dataset = table->kind == TABLE_DATASET;
     const Table *stored = warehouse_find(warehouse, table->name, dataset);
-    const bool twin = dataset && warehouse_find(warehouse, table->name, false);
     const bool view = stored && stored->storage == STORAGE_VIEW;
-    const char *name = arena_format(warehouse->sql.arena, "%s%s", twin ? "main." : "", table->name);
+    const char *name = view_table_name(reading, table->name, table->kind);
+    const bool twin = strcmp(name, table->name) != 0;
     return (Node){.table = table,
                   .summary = json_object_get(tables, name),
                   .shown = view_shows(reading, stored) && !(twin && view),

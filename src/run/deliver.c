@@ -36,8 +36,8 @@ EbbStatus run_apply_delivery(Run *run) {
     TRY(datasets_prepare(&run->batch, &datasets));
     TRY(ownership_retire(&run->batch, run->owner)); /* only now, as old views may read them */
     TRY(sources_stage(run->loads));
-    TRY(sources_settle(run->loads));
-    TRY(datasets_refresh(datasets));
+    TRY(batch_shared_step(&run->batch, sources_settle(run->loads)));
+    TRY(batch_shared_step(&run->batch, datasets_refresh(datasets)));
     note_unread_files(run);
     return run_conclude(run);
 }

@@ -59,11 +59,11 @@ static EbbStatus check_parents(const Load *load, bool refuse) {
 }
 
 static EbbStatus finish(Run *run, Datasets *datasets, bool refuse) {
-    TRY(sources_settle(run->loads));
+    TRY(batch_shared_step(&run->batch, sources_settle(run->loads)));
     EACH(load, run->loads) {
         TRY(check_parents(load, refuse));
     }
-    TRY(datasets_refresh(datasets));
+    TRY(batch_shared_step(&run->batch, datasets_refresh(datasets)));
     return run_conclude(run);
 }
 
@@ -174,7 +174,9 @@ static EbbStatus restore_run(Run *run, const void *context) {
     int64_t soft = 0, hard = 0;
     TRY(prepare(run, rows_text(rows, 0, 0), &datasets));
     EACH(load, run->loads) {
-        TRY(choose_run(load, undone, &soft, &hard));
+        if (load->table->sender || user_sees(run->batch.user, NULL)) {
+            TRY(choose_run(load, undone, &soft, &hard));
+        }
     }
     if (soft == 0) {
         return FAIL(

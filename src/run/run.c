@@ -142,7 +142,7 @@ static const char *files_json(Arena *arena, Loads loads) {
     return json_finish(arena, files);
 }
 
-static EbbStatus record(const Run *run) {
+static EbbStatus write_record(const Run *run) {
     Sql sql = run->batch.sql;
     const EbbSummary *summary = run->batch.summary;
     sql_bind_text(&sql, "status", summary->token ? "held" : "applied");
@@ -155,8 +155,25 @@ static EbbStatus record(const Run *run) {
     sql_bind_text(&sql, "files", files_json(sql.arena, run->loads));
     sql_bind_text(&sql, "summary", summary_json(sql.arena, summary));
     sql_bind_text(&sql, "id", arena_format(sql.arena, "%08x%08x", arc4random(), arc4random()));
-    TRY(sql_run(&sql, SQL_RECORD));
-    if (summary->run % RUNS_A_TIDYING == 0 && !engine_is_remote(run->batch.options)) {
+    return sql_run(&sql, SQL_RECORD);
+}
+
+/* The journal shows a first load only under a recorded run. So a run that is about to be rolled
+ * back is recorded for its reviewer, who has no other chance to list it. */
+static EbbStatus review(const Run *run) {
+    const Batch *batch = &run->batch;
+    const EbbOptions *options = batch->options;
+    if (!options->review) {
+        return EBB_OK;
+    }
+    TRY(options->dry_run || batch->summary->token ? write_record(run) : EBB_OK);
+    return options->review(options->review_context, batch);
+}
+
+static EbbStatus record(const Run *run) {
+    const Sql sql = run->batch.sql;
+    TRY(write_record(run));
+    if (run->batch.summary->run % RUNS_A_TIDYING == 0 && !engine_is_remote(run->batch.options)) {
         TRY(tidy_at_commit(sql.engine, sql.arena, sql.error));
     }
     return engine_commit(sql.engine, sql.error);
@@ -165,14 +182,12 @@ static EbbStatus record(const Run *run) {
 EbbStatus run_conclude(Run *run) {
     Batch *batch = &run->batch;
     const Sql *sql = &batch->sql;
-    TRY(problems_check(&run->problems, sql->error));
+    TRY(batch_shared_step(batch, problems_check(&run->problems, sql->error)));
     EACH(problem, run->problems.list) {
         LIST_ADD(sql->arena, &batch->summary->notes, problem_render(sql->arena, problem));
     }
     TRY(guard_judge(batch));
-    if (batch->options->review) {
-        TRY(batch->options->review(batch->options->review_context, batch));
-    }
+    TRY(review(run));
     TRY(arena_check(sql->arena, sql->error));
     const EbbStatus status = batch->summary->token ? EBB_HELD : EBB_OK;
     if (batch->options->dry_run) {

@@ -9,6 +9,13 @@ bool batch_has(const Batch *batch, const Table *table) {
     return false;
 }
 
+EbbStatus batch_shared_step(const Batch *batch, EbbStatus status) {
+    if (status != EBB_OK && batch->options->error_is_shared) {
+        *batch->options->error_is_shared = true;
+    }
+    return status;
+}
+
 EbbStatus batch_save(const Batch *batch, const BatchTable *table) {
     table->table->definition = table->plan->definition;
     return warehouse_save(batch->warehouse, table->table);

@@ -70,6 +70,10 @@ static inline BatchTable *batch_table(const Batch *batch, const PlanTable *plan)
 
 bool batch_has(const Batch *batch, const Table *table);
 
+/* Passes on the status of a step that reads the stored rows of every sender. Its error may quote or
+ * count them, so the console keeps it from a user who sees only one source. */
+EBB_CHECKED EbbStatus batch_shared_step(const Batch *batch, EbbStatus status);
+
 /* Records the table's present definition and shape in the catalog. */
 EBB_CHECKED EbbStatus batch_save(const Batch *batch, const BatchTable *table);
 

@@ -5,6 +5,8 @@
 #include "web/accounts.sql.h"
 #include "web/credentials.h"
 
+#include <string.h>
+
 void accounts_free(Accounts *accounts) {
     arena_free(&accounts->arena);
 }
@@ -35,6 +37,7 @@ EbbStatus accounts_follow(Accounts *accounts, const Warehouse *warehouse) {
                  (Account){user_of_row(sql.arena, rows, i), rows_text(rows, i, 4),
                            rows_text(rows, i, 5)});
     }
+    status = status == EBB_OK ? sql_rows(&sql, SQL_ERASURES, &fresh.erasures) : status;
     status = status == EBB_OK ? arena_check(sql.arena, sql.error) : status;
     if (status == EBB_OK) {
         pthread_mutex_lock(&accounts->mutex);
@@ -42,11 +45,26 @@ EbbStatus accounts_follow(Accounts *accounts, const Warehouse *warehouse) {
         accounts->file = fresh.file;
         accounts->arena = fresh.arena;
         accounts->list = fresh.list;
+        accounts->erasures = fresh.erasures;
         fresh.arena = old;
         pthread_mutex_unlock(&accounts->mutex);
     }
     accounts_free(&fresh);
     return status;
+}
+
+int64_t accounts_latest_erasure(Accounts *accounts, const char *source) {
+    int64_t latest = 0;
+    pthread_mutex_lock(&accounts->mutex);
+    for (size_t i = 0; i < accounts->erasures.count; i++) {
+        const char *erased_in = rows_text(accounts->erasures, i, 0);
+        const int64_t run = rows_number(accounts->erasures, i, 1);
+        if (run > latest && (!source || (erased_in && strcmp(erased_in, source) == 0))) {
+            latest = run;
+        }
+    }
+    pthread_mutex_unlock(&accounts->mutex);
+    return latest;
 }
 
 static const Account *copy_account(Arena *arena, const Account *account) {

@@ -1,5 +1,6 @@
 /* The server's copy of the users and their credentials. It lets people sign in, upload and watch
- * their jobs while a run holds the warehouse, and is read again whenever the file has changed. */
+ * their jobs while a run holds the warehouse, and is read again whenever the file has changed.
+ * Each source's latest erasure is read with them, since jobs must not outlive one. */
 #pragma once
 
 #include "warehouse/users.h"
@@ -19,6 +20,7 @@ typedef struct Accounts {
     struct stat file; /* as it was when the list was read */
     Arena arena;
     LIST(Account) list;
+    Rows erasures; /* source, run */
 } Accounts;
 
 void accounts_free(Accounts *accounts);
@@ -26,6 +28,9 @@ void accounts_free(Accounts *accounts);
 bool accounts_are_current(Accounts *accounts);
 /* Reads them from the open warehouse, unless they are current. */
 EBB_CHECKED EbbStatus accounts_follow(Accounts *accounts, const Warehouse *warehouse);
+
+/* The run of the latest erasure in `source`, or with NULL in any table; 0 if there is none. */
+int64_t accounts_latest_erasure(Accounts *accounts, const char *source);
 
 /* These give a copy in `arena`, or NULL. */
 const Account *accounts_find(Accounts *accounts, Arena *arena, const char *name);

@@ -29,10 +29,11 @@ static const char *const HEADERS[][2] = {
     {"Cache-Control", "no-store"},
 };
 
-/* A proxy adds its own client last; whatever stands before that is hearsay. */
+/* A proxy adds its own client last, to the header or as another; what stands before is hearsay. */
 static const char *client_address(Request *request) {
-    const char *forwarded = request_header(request, "X-Forwarded-For");
-    if (request->server->settings->behind_proxy && forwarded) {
+    const Names headers = request_headers(request, "X-Forwarded-For");
+    if (request->server->settings->behind_proxy && headers.count > 0) {
+        const char *forwarded = headers.items[headers.count - 1];
         const char *last = strrchr(forwarded, ',');
         last = last ? last + 1 : forwarded;
         return arena_format(&request->arena, "%.64s", last + strspn(last, " "));

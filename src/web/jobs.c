@@ -55,6 +55,7 @@ EbbStatus jobs_open(Jobs *jobs, const User *user, Job **opened, EbbError *error)
     char secret[SECRET_SIZE];
     credential_random(secret);
     memcpy(job->id, secret, JOB_ID_SIZE - 1);
+    credential_random(job->task.secret);
     job->created_at = arena_format(&job->arena, "%.19s", clock_now(&job->arena));
     job->task.user = arena_string(&job->arena, user->name);
     job->task.folder = arena_format(&job->arena, "%s/%s", jobs->depot->path, job->id);
@@ -111,9 +112,29 @@ void jobs_settle(Jobs *jobs, Job *job, JobState state, const char *message) {
     pthread_cond_broadcast(&jobs->moved);
 }
 
+/* The erased record may be in the job's files, its preview, its title or its error. */
+static void follow_erasure(Jobs *jobs, Job *job) {
+    const int64_t erasure = accounts_latest_erasure(jobs->accounts, job->task.source);
+    if (job->state < JOB_PREVIEWED || erasure <= job->erasure) {
+        return;
+    }
+    job->erasure = erasure;
+    job->message_is_shared = false;
+    job->task.title = job->task.kind == TASK_RESTORE_ROW ? "Restore a record" : job->task.title;
+    json_decref(job->outcome);
+    job->outcome = NULL;
+    if (job_is_undecided(job)) {
+        jobs_settle(jobs, job, JOB_DISCARDED,
+                    "A record was erased while it waited, and may have been in it. Send it again.");
+    } else if (job->state == JOB_FAILED) {
+        job->message = "The cause is no longer kept, since it may have quoted an erased record.";
+    }
+}
+
 /* Discards the jobs that nobody has decided on in time, and forgets old ones. */
 static void sweep(Jobs *jobs) {
     for (Job *job = jobs->newest, *older; job; job = older) {
+        follow_erasure(jobs, job);
         const double age = clock_seconds() - job->settled_at;
         older = job->older;
         if (job_is_undecided(job) &&
@@ -124,6 +145,12 @@ static void sweep(Jobs *jobs) {
             free_job(job);
         }
     }
+}
+
+void jobs_sweep(Jobs *jobs) {
+    pthread_mutex_lock(&jobs->mutex);
+    sweep(jobs);
+    pthread_mutex_unlock(&jobs->mutex);
 }
 
 static Job *next_in_queue(const Jobs *jobs) {
@@ -172,6 +199,7 @@ static void conclude(Jobs *jobs, Job *job, const Work *work) {
         job->run = work->dry_run ? job->run : work->run;
         jobs_settle(jobs, job, *job->token && job->run ? JOB_HELD : JOB_PREVIEWED, NULL);
     } else {
+        job->message_is_shared = work->error_is_shared;
         jobs_settle(jobs, job, JOB_FAILED, work->error.message);
     }
 }
@@ -194,9 +222,11 @@ static void perform(Jobs *jobs, Job *job) {
     Turn turn = {.lengthy = true};
     turns_take(jobs->turns, &turn, 0);
     work_perform(&work, &options, jobs->accounts);
+    const int64_t erasure = accounts_latest_erasure(jobs->accounts, job->task.source);
     turns_leave(jobs->turns, &turn);
 
     pthread_mutex_lock(&jobs->mutex);
+    job->erasure = erasure;
     conclude(jobs, job, &work);
 }
 

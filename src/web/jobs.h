@@ -4,8 +4,9 @@
  *                                  -> previewed -> queued again by `apply` or `approve`
  *                                  -> held      -> queued again by `approve`
  *
- * A job's files are removed as soon as it is applied, failed or discarded, which a job that nobody
- * decides on is in the end. Jobs live in memory: the lasting record is ebb.runs. */
+ * A job's files are removed as soon as it is applied, failed or discarded, which a job is if nobody
+ * decides on it in time, or if a record of its source is erased. Jobs live in memory: the lasting
+ * record is ebb.runs. */
 #pragma once
 
 #include "web/depot.h"
@@ -26,7 +27,8 @@ typedef enum JobState {
 } JobState;
 
 typedef struct Job {
-    /* While it is receiving, these belong to whoever opened it. Afterwards they never change. */
+    /* While it is receiving, these belong to whoever opened it. Afterwards only an erasure
+     * changes them, under the mutex. */
     Arena arena;
     Task task;
     char id[JOB_ID_SIZE];
@@ -45,8 +47,10 @@ typedef struct Job {
     char activity[128];
     double fraction;
     double settled_at;
-    const char *message; /* why it failed or was discarded */
+    const char *message;    /* why it failed or was discarded */
+    bool message_is_shared; /* it may quote any source's rows */
     json_t *outcome;
+    int64_t erasure; /* the latest that could concern it, when it was last worked on */
 } Job;
 
 typedef struct Jobs {
@@ -68,6 +72,9 @@ EBB_CHECKED EbbStatus jobs_start(Jobs *jobs, EbbError *error);
 /* Abandons the run under way, if any, and wakes whoever waits for a job. */
 void jobs_stop(Jobs *jobs);
 void jobs_free(Jobs *jobs);
+
+/* Call it when the accounts have been read again: they may tell of an erasure. */
+void jobs_sweep(Jobs *jobs);
 
 /* A job with a folder of its own, for the caller to describe and then submit or abandon. Gives
  * EBB_USAGE if the user has too many open jobs. */

@@ -79,16 +79,23 @@ static void put_heading(Arena *arena, const Job *job, json_t *view) {
     json_put(arena, view, "run", job->run ? json_integer(job->run) : json_null());
 }
 
-static json_t *progress_json(Arena *arena, const Jobs *jobs, const Job *job) {
+static json_t *progress_json(Arena *arena, const Jobs *jobs, const Job *job, const User *user) {
     int ahead = 0;
     for (const Job *other = jobs->newest; other; other = other->older) {
-        ahead += job_is_busy(other) && other->ticket < job->ticket;
+        ahead += is_seen(other, user) && job_is_busy(other) && other->ticket < job->ticket;
     }
     const bool working = job->state == JOB_WORKING;
     return json_pack("{sb si so so}", "dry_run", job->dry_run, "ahead", ahead, "activity",
                      json_text(arena, working ? job->activity : "Waiting for its turn"), "percent",
                      working && job->fraction >= 0 ? json_integer((int)(job->fraction * 100))
                                                    : json_null());
+}
+
+static const char *message_for(const Job *job, const User *user) {
+    return job->message_is_shared && !user_sees(user, NULL)
+               ? "It failed in a step that reads every source's records, and the cause may quote "
+                 "them. Someone with the right `see-all` can open this job and read it."
+               : job->message;
 }
 
 static void put_details(Arena *arena, const Jobs *jobs, const Job *job, const User *user,
@@ -106,9 +113,9 @@ static void put_details(Arena *arena, const Jobs *jobs, const Job *job, const Us
     json_put(arena, view, "changed", json_boolean(undecided && job->changed));
     json_put(arena, view, "needs_approval", json_boolean(undecided && *job->token));
     json_put_text(arena, view, "preview", undecided ? job->digest : NULL);
-    json_put_text(arena, view, "error", job->message);
+    json_put_text(arena, view, "error", message_for(job, user));
     json_put(arena, view, "progress",
-             job_is_busy(job) ? progress_json(arena, jobs, job) : json_null());
+             job_is_busy(job) ? progress_json(arena, jobs, job, user) : json_null());
     json_put(arena, view, "outcome",
              job->outcome && !job_is_busy(job) ? json_deep_copy(job->outcome) : json_null());
 }

@@ -13,11 +13,6 @@ typedef struct Record {
     const char *source; /* NULL in a table that all sources share */
 } Record;
 
-static const char *lookup_name(Arena *arena, const Warehouse *warehouse, const Table *table) {
-    const bool twin = table->kind == TABLE_DATASET && warehouse_find(warehouse, table->name, false);
-    return arena_format(arena, "%s%s", twin ? "main." : "", table->name);
-}
-
 /* Replies, and returns false, unless the request names a record that the user may see. */
 static bool find_record(Request *request, const Reading *reading, Record *record) {
     Arena *arena = &request->arena;
@@ -35,7 +30,7 @@ static bool find_record(Request *request, const Reading *reading, Record *record
         return false;
     }
     *record = (Record){.table = table,
-                       .name = lookup_name(arena, &reading->warehouse, table),
+                       .name = view_table_name(reading, table->name, table->kind),
                        .key = table_key_values(arena, table, key),
                        .source = !table->sender ? NULL
                                  : source       ? source
@@ -49,7 +44,7 @@ static json_t *tables_json(Request *request, const Reading *reading) {
     json_t *tables = json_array();
     EACH(item, reading->warehouse.tables) {
         const Table *table = *item;
-        const char *name = lookup_name(arena, &reading->warehouse, table);
+        const char *name = view_table_name(reading, table->name, table->kind);
         if (table->key.count > 0 && table->storage == STORAGE_TABLE && view_shows(reading, table)) {
             json_add(arena, tables,
                      json_pack("{so sb}", "word", json_text(arena, name), "chosen",

@@ -34,16 +34,26 @@ typedef struct Search {
 static enum MHD_Result collect(void *context, enum MHD_ValueKind kind, const char *name,
                                const char *value) {
     Search *search = context;
-    if (kind == MHD_GET_ARGUMENT_KIND && value && *value && strcmp(name, search->name) == 0) {
+    const bool named =
+        kind == MHD_HEADER_KIND ? name_equal(name, search->name) : strcmp(name, search->name) == 0;
+    if (named && value && *value) {
         LIST_ADD(search->arena, &search->values, value);
     }
     return MHD_YES;
 }
 
-Names request_values(Request *request, const char *name) {
+static Names find_all(Request *request, enum MHD_ValueKind kind, const char *name) {
     Search search = {.arena = &request->arena, .name = name};
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, collect, &search);
+    MHD_get_connection_values(request->connection, kind, collect, &search);
     return search.values;
+}
+
+Names request_values(Request *request, const char *name) {
+    return find_all(request, MHD_GET_ARGUMENT_KIND, name);
+}
+
+Names request_headers(Request *request, const char *name) {
+    return find_all(request, MHD_HEADER_KIND, name);
 }
 
 static int64_t parse_count(const char *text) {

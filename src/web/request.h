@@ -52,8 +52,9 @@ typedef struct Request {
 const char *request_header(const Request *request, const char *name);
 /* A form's field, or else a parameter of the address. NULL if it is missing or empty. */
 const char *request_value(const Request *request, const char *name);
-/* Each value of a repeated parameter of the address. */
+/* Each value of a repeated parameter of the address, or of a repeated header. */
 Names request_values(Request *request, const char *name);
+Names request_headers(Request *request, const char *name);
 /* These leave `number` or `on` as it is if the value is missing. If it is wrong, they reply so and
  * return false. */
 bool request_number(Request *request, const char *name, int64_t least, int64_t most,

@@ -6,6 +6,7 @@
 #include "script/script.h"
 #include "web/http.h"
 #include "web/listen.h"
+#include "web/visit.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -15,7 +16,7 @@
 enum { MOST_CONNECTIONS = 256, IDLE_CONNECTION_SECONDS = 60, CONNECTION_BYTES = 256 * 1024 };
 enum { LONGEST_PEM = 1024 * 1024 };
 static const int64_t DEFAULT_UPLOAD_LIMIT = 2000000000;
-static const double STOP_CHECK_SECONDS = 0.05;
+static const double STOP_CHECK_SECONDS = 0.05, LOOK_SECONDS = 60;
 static const char TLS_VERSIONS[] = "NORMAL:-VERS-ALL:+VERS-TLS1.3:+VERS-TLS1.2";
 
 static EbbStatus read_pem(Arena *arena, const char *path, char **text, EbbError *error) {
@@ -92,6 +93,18 @@ static EbbStatus start_daemon(Server *server, int listener, struct MHD_Daemon **
     return *daemon ? EBB_OK : FAIL(error, "cannot start the server: %s", strerror(errno));
 }
 
+/* A server that nobody uses must learn of an erasure too. */
+static void wait_for_stop(Server *server, EbbError *error) {
+    double looked = clock_seconds();
+    while (options_progress(server->settings, "", -1, error) == EBB_OK) {
+        clock_sleep(STOP_CHECK_SECONDS);
+        if (clock_seconds() - looked >= LOOK_SECONDS) {
+            visit_accounts(server);
+            looked = clock_seconds();
+        }
+    }
+}
+
 static EbbStatus serve(Server *server, int listener, const char *url, struct MHD_Daemon **daemon,
                        EbbError *error) {
     const EbbOptions *settings = server->settings;
@@ -102,9 +115,7 @@ static EbbStatus serve(Server *server, int listener, const char *url, struct MHD
     TRY(start_daemon(server, listener, daemon, error));
     const char *line = arena_format(&server->arena, "Listening on %s\n", url);
     TRY(output_text(output_for(settings, server->log), line, error));
-    while (options_progress(settings, "", -1, error) == EBB_OK) {
-        clock_sleep(STOP_CHECK_SECONDS);
-    }
+    wait_for_stop(server, error);
     return EBB_OK;
 }
 

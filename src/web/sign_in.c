@@ -60,7 +60,7 @@ void sign_in(Request *request) {
     Sessions *sessions = &request->server->sessions;
     const char *name = request_value(request, "name");
     const char *password = request_value(request, "password");
-    const bool current = visit_accounts(request);
+    const bool current = visit_accounts(request->server);
     int wait = 0;
     const Account *account =
         check_password(request, name ? name : "", password ? password : "", &wait);

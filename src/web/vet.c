@@ -95,7 +95,7 @@ bool vet_user(Request *request) {
 /* A token that is unknown while the accounts cannot be read may be a new one. */
 static bool vet_stranger(Request *request) {
     const bool token = request->api && bearer_token(request);
-    const bool current = (!token && !request->cookie) || visit_accounts(request);
+    const bool current = (!token && !request->cookie) || visit_accounts(request->server);
     identify(request);
     if (token && !current && !request->user) {
         reply_busy(request);

@@ -7,7 +7,8 @@
 enum { PATIENCE_SECONDS = 3 };
 
 typedef struct Visit {
-    Request *request;
+    Server *server;
+    Request *request; /* NULL, as is the visitor, if it is only for the accounts */
     EbbOptions options;
     Visitor visitor;
     void *context;
@@ -19,7 +20,8 @@ static EbbStatus on_open(Reading *reading, const void *context) {
     Visit *visit = *(Visit *const *)context;
     Request *request = visit->request;
     visit->opened = true;
-    TRY(accounts_follow(&request->server->accounts, &reading->warehouse));
+    TRY(accounts_follow(&visit->server->accounts, &reading->warehouse));
+    jobs_sweep(&visit->server->jobs);
     if (!visit->visitor || !vet_user(request)) {
         return EBB_OK;
     }
@@ -29,7 +31,7 @@ static EbbStatus on_open(Reading *reading, const void *context) {
 }
 
 static EbbStatus make_visit(Visit *visit, int patience, EbbError *error) {
-    Server *server = visit->request->server;
+    Server *server = visit->server;
     const double asked = clock_seconds();
     Turn turn = {.lengthy = false};
     if (!turns_take(&server->turns, &turn, patience)) {
@@ -45,7 +47,8 @@ static EbbStatus make_visit(Visit *visit, int patience, EbbError *error) {
 }
 
 bool visit(Request *request, Visitor visitor, void *context) {
-    Visit own = {.request = request, .visitor = visitor, .context = context};
+    Visit own = {
+        .server = request->server, .request = request, .visitor = visitor, .context = context};
     EbbError error;
     const EbbStatus status = make_visit(&own, PATIENCE_SECONDS, &error);
     if (status == EBB_USAGE) {
@@ -59,8 +62,8 @@ bool visit(Request *request, Visitor visitor, void *context) {
     return !request->reply.status;
 }
 
-bool visit_accounts(Request *request) {
+bool visit_accounts(Server *server) {
     EbbError error;
-    return accounts_are_current(&request->server->accounts) ||
-           make_visit(&(Visit){.request = request}, 0, &error) == EBB_OK;
+    return accounts_are_current(&server->accounts) ||
+           make_visit(&(Visit){.server = server}, 0, &error) == EBB_OK;
 }

@@ -13,4 +13,4 @@ bool visit(Request *request, Visitor visitor, void *context);
 
 /* Brings the accounts up to date, unless that would mean waiting for a run. Says whether they are.
  */
-bool visit_accounts(Request *request);
+bool visit_accounts(Server *server);

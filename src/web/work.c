@@ -31,8 +31,9 @@ bool work_is_shared(const Plan *plan) {
     return false;
 }
 
-/* Covers the script, every journal entry, and the counts, which alone tell of a first load. */
-static EbbStatus take_digest(const Batch *batch, char digest[SECRET_SIZE]) {
+/* Covers the script, every journal entry, and the counts, which alone tell of a first load. It is
+ * keyed, or its user could test guesses about the tables that all sources share. */
+static EbbStatus take_digest(const Batch *batch, Work *work) {
     Sql sql = batch->sql;
     Rows rows;
     sql_bind_query(&sql, "entries", SQL_ENTRIES);
@@ -46,7 +47,7 @@ static EbbStatus take_digest(const Batch *batch, char digest[SECRET_SIZE]) {
             text_addf(&facts, " %" PRId64, table->summary->counts[i]);
         }
     }
-    credential_hash(text_string(&facts), NULL, digest);
+    credential_hash(text_string(&facts), work->task->secret, work->digest);
     return arena_check(sql.arena, sql.error);
 }
 
@@ -92,7 +93,7 @@ static EbbStatus review_run(void *context, const Batch *batch) {
     TRY(accounts_follow(review->accounts, batch->warehouse));
     TRY(check_reach(batch, work->task));
     if (undecided || work->expected) {
-        TRY(take_digest(batch, work->digest));
+        TRY(take_digest(batch, work));
     }
     if (work->expected && strcmp(work->expected, work->digest) != 0) {
         work->differs = true;
@@ -135,6 +136,7 @@ void work_perform(Work *work, const EbbOptions *options, Accounts *accounts) {
     own.dry_run = work->dry_run;
     own.approve = work->token;
     own.approver = work->approver;
+    own.error_is_shared = &work->error_is_shared;
     own.review = review_run;
     own.review_context = &review;
     EbbSummary *summary = NULL;

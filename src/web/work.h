@@ -10,8 +10,9 @@
 typedef struct Task {
     enum { TASK_UPLOAD, TASK_RESTORE_ROW, TASK_RESTORE_RUN } kind;
     const char *title, *user;
-    const char *source; /* NULL if it touches tables that all sources share */
-    const char *folder; /* its own, in the depot */
+    const char *source;       /* NULL if it touches tables that all sources share */
+    const char *folder;       /* its own, in the depot */
+    char secret[SECRET_SIZE]; /* keys its digests */
 
     const char *script; /* NULL for an HMIS export */
     const char *data;   /* the delivery, inside `folder` */
@@ -34,6 +35,7 @@ typedef struct Work {
     /* What came of it. */
     EbbStatus status;
     EbbError error;
+    bool error_is_shared;     /* it may quote any source's rows */
     bool differs;             /* it failed because its digest is not the expected one */
     char digest[SECRET_SIZE]; /* of all that it does, if it was previewed or held */
     char held_token[SECRET_SIZE];
