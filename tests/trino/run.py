@@ -41,8 +41,9 @@ def main():
     with contextlib.ExitStack() as stack:
         twins.TrinoTest.cluster = None if os.environ.get("EBB_TEST_TRINO") else stack.enter_context(Cluster())
         twins.TrinoTest.address = os.environ.get("EBB_TEST_TRINO") or twins.TrinoTest.cluster.address
-        with ThreadPoolExecutor(2) as pool:
-            results = list(pool.map(passes, [test for test in tests if not test.alone]))
+        pool = ThreadPoolExecutor(2)
+        stack.callback(pool.shutdown, wait=False, cancel_futures=True)
+        results = list(pool.map(passes, [test for test in tests if not test.alone]))
         results += [passes(test) for test in tests if test.alone]
     print(f"{sum(results)} passed, {len(results) - sum(results)} failed")
     return 0 if results and all(results) else 1

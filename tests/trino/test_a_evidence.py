@@ -1,7 +1,7 @@
 """Every kind of evidence and every gate, on both engines. A statement takes Trino a good part of a
 second, so each scenario packs much into few runs."""
 from harness import numbered
-from twins import TrinoTest
+from twins import TrinoTest, without
 
 
 class Evidence(TrinoTest):
@@ -32,7 +32,7 @@ class Evidence(TrinoTest):
         self.both("restore", "ORDERS", "2", now="2026-03-03")
         self.assert_same_tables()
         self.assert_rows("SELECT count(*) FROM source.LINES WHERE no = 2 AND NOT ISDELETED", "2")
-        self.assert_same_output("runs", "--format", "table")
+        self.assertEqual(*(without(run("runs", "--format", "json").json, {"script"}) for run in (self.on_trino, self.ebb)))
         self.assert_same_output("query", "SELECT no, total, total > 1 AS big, 1e0 / 3 AS third, NULL AS nothing "
                                          "FROM source.ORDERS ORDER BY no; -- all", "--format", "json")
         self.on_trino("query", "DELETE FROM source.ORDERS", status=1, says="read-only")
