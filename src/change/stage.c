@@ -16,6 +16,9 @@ enum { SMALL_DELIVERY = 16 };
 /* From here on, the stored fingerprints take enough memory to be worth sparing. */
 enum { MANY_RECORDS = 2000000 };
 
+/* The columns of {fields}, besides the carried ones. */
+enum { BOOKKEEPING_FIELDS = 9 };
+
 #define SELECT_HELD "SELECT {fields} FROM {held} t"
 
 static EbbStatus choose_path(Load *load) {
@@ -49,7 +52,8 @@ static EbbStatus claim_stored(Load *load) {
     }
     if (load->records >= MANY_RECORDS && !carries_text(load) &&
         !engine_is_remote(load->batch->options)) {
-        TRY(frugal_begin(sql->engine, sql->arena, load->batch->options, &usual, sql->error));
+        TRY(frugal_begin(sql->engine, sql->arena, load->batch->options,
+                         load->carried.count + BOOKKEEPING_FIELDS, &usual, sql->error));
     }
     const Claimants held = {.query = SELECT_HELD, .unclaimed = SQL_IS_UNSEEN};
     TRY(records_claim(load, "unseen", held, &load->unseen));

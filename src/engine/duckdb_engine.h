@@ -42,6 +42,8 @@ EBB_CHECKED EbbStatus engine_duckdb_fail(const Engine *engine, const char *messa
 EBB_CHECKED EbbStatus engine_duckdb_offer_work(Engine *engine, EbbError *error);
 EBB_CHECKED EbbStatus engine_duckdb_ready_work(Engine *engine, const char *sql, EbbError *error);
 void engine_duckdb_drop_work(Engine *engine);
+/* Results may from now on have rows as large as the relation's. */
+void engine_duckdb_expect_rows(Engine *engine, const FeedRelation *relation);
 
 /* The nearest of ebb's types. */
 Type engine_duckdb_type(duckdb_logical_type type);

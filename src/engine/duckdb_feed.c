@@ -249,7 +249,7 @@ EbbStatus engine_duckdb_feed(Engine *engine, const FeedRelation *relation, const
     *sql = arena_format(&engine->arena, "%s()", name);
     TRY(arena_check(&engine->arena, error));
     *kept = (Relation){.feed = *relation, .threads = (size_t)engine->options->threads};
-    engine->widest = relation->width > engine->widest ? relation->width : engine->widest;
+    engine_duckdb_expect_rows(engine, relation);
 
     duckdb_table_function function = duckdb_create_table_function();
     duckdb_table_function_set_name(function, name);

@@ -11,7 +11,8 @@
 #define PREFIX "_ebb_work_"
 
 enum {
-    HELD_CELLS = 48 << 20, /* in all results together, at 16 bytes or so each */
+    CELL_BYTES = 16,
+    HELD_CELLS = 48 << 20, /* in all results together */
     LEAST_WIDTH = 32       /* assumed of a result, whose width is known only afterwards */
 };
 
@@ -171,6 +172,12 @@ EbbStatus engine_duckdb_ready_work(Engine *engine, const char *sql, EbbError *er
         }
     }
     return EBB_OK;
+}
+
+void engine_duckdb_expect_rows(Engine *engine, const FeedRelation *relation) {
+    const size_t of_text = relation->row_bytes / CELL_BYTES;
+    const size_t cells = of_text > relation->width ? of_text : relation->width;
+    engine->widest = cells > engine->widest ? cells : engine->widest;
 }
 
 /* Holds the result, unless it turns out too large. */

@@ -46,6 +46,7 @@ size_t feed_width(Type type);
 typedef struct FeedRelation {
     const FeedColumn *columns;
     size_t width;
+    size_t row_bytes; /* roughly, on average */
     void *context;
     /* Called as a statement is planned. Gives the number of parts. */
     size_t (*measure)(void *context, int64_t *rows);

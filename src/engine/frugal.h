@@ -4,7 +4,8 @@
 
 #include "engine/engine.h"
 
-/* Until frugal_end, statements must be plain scans of short values. `usual` is for frugal_end. */
+/* Until frugal_end, statements must be plain scans of short values, in at most `columns` columns.
+ * `usual` is for frugal_end. */
 EBB_CHECKED EbbStatus frugal_begin(Engine *engine, Arena *arena, const EbbOptions *options,
-                                   const char **usual, EbbError *error);
+                                   size_t columns, const char **usual, EbbError *error);
 EBB_CHECKED EbbStatus frugal_end(Engine *engine, Arena *arena, const char *usual, EbbError *error);

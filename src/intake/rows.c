@@ -246,6 +246,14 @@ static uint64_t seed_of(const char *name) {
     return seed;
 }
 
+static size_t mean_length(const Snapshot *snapshot) {
+    size_t bytes = 0;
+    EACH(part, snapshot->parts) {
+        bytes += (size_t)part->input.size;
+    }
+    return snapshot->record_count ? bytes / snapshot->record_count : 0;
+}
+
 EbbStatus snapshot_rows(Snapshot *snapshot, Sql *sql, const char *name, Columns columns) {
     Arena *arena = snapshot->arena;
     const Source *source = &snapshot->source;
@@ -268,6 +276,7 @@ EbbStatus snapshot_rows(Snapshot *snapshot, Sql *sql, const char *name, Columns 
     TRY(arena_check(arena, sql->error));
     const FeedRelation relation = {.columns = all.items,
                                    .width = all.count,
+                                   .row_bytes = mean_length(snapshot),
                                    .context = table,
                                    .measure = measure,
                                    .open = open_cursor,

@@ -1,0 +1,132 @@
+/* A work table gives the same answers whether it is held in memory or is a temporary table. */
+#include "engine/feed.h"
+#include "engine/frugal.h"
+#include "engine/sql.h"
+
+#include <setjmp.h>
+#include <stdlib.h>
+
+#include <cmocka.h>
+
+typedef struct Desk {
+    Arena arena;
+    EbbError error;
+    EbbOptions *options;
+    Sql sql;
+} Desk;
+
+#define SUCCEEDS(call) assert_string_equal((call) == EBB_OK ? "" : desk->error.message, "")
+
+static int open_desk(void **state) {
+    Desk *desk = *state = calloc(1, sizeof *desk);
+    desk->options = ebb_options_new();
+    desk->sql = (Sql){.arena = &desk->arena, .error = &desk->error};
+    SUCCEEDS(ebb_options_set(desk->options, "threads", "2", &desk->error));
+    SUCCEEDS(engine_open(desk->options, ENGINE_SCRATCH, &desk->sql.engine, &desk->error));
+    SUCCEEDS(sql_run(&desk->sql, "SET preserve_insertion_order = false")); /* as in a run */
+    return 0;
+}
+
+static int close_desk(void **state) {
+    Desk *desk = *state;
+    engine_close(desk->sql.engine);
+    ebb_options_free(desk->options);
+    arena_free(&desk->arena);
+    free(desk);
+    return 0;
+}
+
+static int64_t number(Desk *desk, const char *query) {
+    int64_t answer = -1;
+    SUCCEEDS(sql_number(&desk->sql, query, &answer));
+    return answer;
+}
+
+static int64_t temporary_tables(Desk *desk) {
+    return number(desk, "SELECT count(*) FROM duckdb_tables() WHERE temporary");
+}
+
+static void keep_texts(Desk *desk, int64_t rows) {
+    int64_t count = 0;
+    sql_bind_number(&desk->sql, "rows", rows);
+    SUCCEEDS(sql_keep(&desk->sql, "w",
+                      "SELECT n, CASE WHEN n % 2 = 0 THEN 'too long to be inlined ' || n END AS s "
+                      "FROM range({rows}) r (n)",
+                      &count));
+    assert_int_equal(count, rows);
+}
+
+static void a_held_result_is_read_any_number_of_times(void **state) {
+    Desk *desk = *state;
+    keep_texts(desk, 30000);
+    assert_int_equal(number(desk, "SELECT count(*) FROM {w}"), 30000);
+    assert_int_equal(number(desk, "SELECT count(*) FROM {w} a JOIN {w} b ON a.s = b.s "
+                                  "WHERE b.s = 'too long to be inlined ' || a.n"),
+                     15000);
+    assert_int_equal(temporary_tables(desk), 0);
+}
+
+static void every_kind_of_change_sees_the_rows_as_they_were(void **state) {
+    Desk *desk = *state;
+    static const struct {
+        const char *statement;
+        int64_t texts;
+    } changes[] = {
+        {"INSERT INTO {w} SELECT * FROM {w}", 5000},
+        {"UPDATE {w} SET s = 'x' WHERE n IN (SELECT n + 1 FROM {w} WHERE s IS NOT NULL)", 5000},
+        {"DELETE FROM {w} WHERE n < (SELECT max(n) / 5 FROM {w})", 2000},
+        {"SELECT 1; MERGE INTO {w} a USING {w} b ON a.n = b.n + 4000 WHEN MATCHED THEN DELETE",
+         2000}};
+    for (size_t i = 0; i < COUNT_OF(changes); i++) {
+        keep_texts(desk, 5000);
+        SUCCEEDS(sql_run(&desk->sql, changes[i].statement));
+        assert_int_equal(number(desk, "SELECT count(s) FROM {w}"), changes[i].texts);
+    }
+}
+
+static void a_result_of_too_many_rows_is_whole_in_a_table(void **state) {
+    Desk *desk = *state;
+    int64_t count = 0;
+    SUCCEEDS(sql_keep(&desk->sql, "w", "SELECT n FROM range(2000000) r (n)", &count));
+    assert_int_equal(count, 2000000);
+    assert_int_equal(number(desk, "SELECT sum(n) FROM {w}"), INT64_C(1999999000000));
+    assert_int_equal(temporary_tables(desk), 1);
+}
+
+static void long_rows_go_to_a_table_sooner(void **state) {
+    Desk *desk = *state;
+    const char *unused = NULL;
+    const FeedRelation long_rows = {.width = 2, .row_bytes = 1 << 20};
+    SUCCEEDS(feed_relation(desk->sql.engine, &long_rows, &unused, &desk->error));
+    keep_texts(desk, 1000);
+    assert_int_equal(number(desk, "SELECT count(s) FROM {w}"), 500);
+    assert_int_equal(temporary_tables(desk), 1);
+}
+
+static void a_frugal_scan_has_room_for_all_its_columns(void **state) {
+    Desk *desk = *state;
+    enum { COLUMNS = 100 };
+    Names names = {0};
+    for (int i = 0; i < COLUMNS; i++) {
+        LIST_ADD(&desk->arena, &names, arena_format(&desk->arena, "c%d", i));
+    }
+    sql_bind_names(&desk->sql, "columns", names);
+    const char *usual = NULL;
+    SUCCEEDS(
+        frugal_begin(desk->sql.engine, &desk->arena, desk->options, COLUMNS, &usual, &desk->error));
+    SUCCEEDS(sql_run(&desk->sql,
+                     "CREATE TEMP TABLE wide AS SELECT {columns|n AS @} FROM range(40000) r (n)"));
+    SUCCEEDS(frugal_end(desk->sql.engine, &desk->arena, usual, &desk->error));
+    assert_int_equal(number(desk, "SELECT max(c99) FROM wide"), 39999);
+}
+
+#define TEST(function) cmocka_unit_test_setup_teardown(function, open_desk, close_desk)
+
+int main(void) {
+    const struct CMUnitTest tests[] = {TEST(a_held_result_is_read_any_number_of_times),
+                                       TEST(every_kind_of_change_sees_the_rows_as_they_were),
+                                       TEST(a_result_of_too_many_rows_is_whole_in_a_table),
+                                       TEST(long_rows_go_to_a_table_sooner),
+                                       TEST(a_frugal_scan_has_room_for_all_its_columns)};
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
