@@ -214,6 +214,16 @@ class Directives(EbbTest):
         self.assert_journal("1,inserted,")
 
 
+class Feeds(EbbTest):
+    def test_a_small_feed_tells_changes_from_repeats(self):
+        self.script(f"{KEYED} {SOFT} LUD[seq] DELETEDIF(op = 'd')")
+        self.load(T="id,v,seq,op | " + " | ".join(f"{number},a,5,u" for number in range(200)))
+        self.load(T='id,v,seq,op | 1,a,6,u | 2,a,5,u | 3,"a",5,u | 4,b,5,u | 5,a,4,u | 6,a,,u | 7,,6,d | 200,a,1,u')
+        self.assert_journal("1,updated, | 200,inserted, | 4,updated, | 5,ignored,outdated | 6,updated, | 7,deleted,directive")
+        self.again()
+        self.assert_journal("5,ignored,outdated")
+
+
 class Cascades(EbbTest):
     def test_each_table_has_its_own_effect_and_the_roots_time(self):
         self.script(f"""{KEYED} DELETEDAT[gone]

@@ -4,7 +4,7 @@ SELECT {columns|t.@}, t._ebb_print, t._ebb_digest, t._ebb_system, t._ebb_file, t
        h._ebb_deleted_at,
        CASE WHEN h._ebb_row IS NULL THEN 'new'
             WHEN t._ebb_print = h._ebb_print THEN 'same'
-            WHEN t._ebb_digest <> h._ebb_digest THEN 'changed'
+            WHEN t._ebb_digest <> h._ebb_digest {version|OR t.@ IS DISTINCT FROM h.@} THEN 'changed'
             ELSE 'doubtful' END AS _ebb_verdict,
        (t._ebb_print IS DISTINCT FROM h._ebb_print OR NOT {system~t,h}) AS _ebb_stale,
        CASE WHEN h._ebb_dead AND {system|t._ebb_offered||TRUE} THEN 'returned' END AS _ebb_back,

@@ -98,6 +98,9 @@ static void bind_lists(Load *load) {
     const Names values = names_without(arena, unstamped, table->key);
     const Names compared = names_without(arena, values, load->import->source.incidental);
     sql_bind_names(sql, "compared", compared);
+    const Column *lud = load_typed_column(load, load->import->lud.text);
+    load->versions_differ = lud && names_have(compared, lud->name);
+    bind_optional(load, "version", load->versions_differ ? lud : NULL);
     sql_bind_names(sql, "incidental", names_without(arena, values, compared));
     sql_bind_names(sql, "fault",
                    names_of(arena, load->import->source.lenient ? "_ebb_fault" : NULL));
@@ -122,6 +125,9 @@ void load_bind(Load *load) {
     } else {
         sql_bind_template(sql, "held", "{rows}");
     }
+    sql_bind(sql, "hashes", SQL_NO_HASHES);
+    sql_bind_template(sql, "fields_unhashed", SQL_FIELDS);
+    sql_bind(sql, "hashes", "t._ebb_print, t._ebb_digest");
     sql_bind_template(sql, "fields", SQL_FIELDS);
     sql_bind_query(sql, "staged", SQL_NOTHING_STAGED);
     sql_bind_query(sql, "met", SQL_NOTHING_HELD);

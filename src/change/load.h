@@ -54,10 +54,11 @@ struct Load {
     const char *looked_up; /* once kept: the delivered rows, with the columns that EXISTS reads */
     Names lacking;         /* columns that may have stored values, and that this delivery lacks */
     bool fresh;            /* this is the first load */
-    bool claiming;  /* stored rows that the delivery repeats are recognised, and not staged */
-    bool merged;    /* several systems' rows have been ranked: see systems.h */
-    bool barred;    /* protection or rights may have spared rows from its scope */
-    bool bars;      /* some records are kept out, since they were erased: see keep_out.h */
+    bool claiming;        /* stored rows that the delivery repeats are recognised, and not staged */
+    bool versions_differ; /* rows with different LUDs count as changed; {version} is then the LUD */
+    bool merged;          /* several systems' rows have been ranked: see systems.h */
+    bool barred;          /* protection or rights may have spared rows from its scope */
+    bool bars;            /* some records are kept out, since they were erased: see keep_out.h */
     bool malformed; /* a lenient source had a record that could not be split into its fields */
     bool orderless, distinct; /* it is known that no directive, or no key twice, is staged */
     int64_t unseen;           /* while claiming, how many stored rows were not recognised */

@@ -40,8 +40,11 @@ SELECT {columns}, _ebb_print, _ebb_digest, _ebb_system, NULL, _ebb_print IS NULL
 FROM {shadow}
 
 -- name: SQL_FIELDS
-{carried|t.@,| } t._ebb_print, t._ebb_digest, t._ebb_system, t._ebb_row, t._ebb_dead, t._ebb_was,
+{carried|t.@,| } {hashes}, t._ebb_system, t._ebb_row, t._ebb_dead, t._ebb_was,
 t._ebb_first, t._ebb_reason, t._ebb_deleted_at
+
+-- name: SQL_NO_HASHES
+CASE WHEN FALSE THEN t._ebb_print END AS _ebb_print, CASE WHEN FALSE THEN t._ebb_digest END AS _ebb_digest
 
 -- In {changes}, _ebb_verdict compares the values with the stored ones: 'new', 'changed', 'same', or
 -- for a while 'doubtful'. _ebb_stale asks for a rewrite even so, to store a new fingerprint or

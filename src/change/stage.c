@@ -182,9 +182,23 @@ static EbbStatus meet_systems(Load *load) {
     return load->claiming && met ? recall_claimed(load) : EBB_OK;
 }
 
+/* The stored hashes are most of what there is to read, and are needed only where the LUD does not
+ * show a change. In a feed those rows are few, and lie together since they were written lately. */
+static EbbStatus meet_by_version(Load *load) {
+    Sql *sql = &load->sql;
+    int64_t tied;
+    TRY(sql_keep(sql, "met", SQL_MET_UNHASHED, NULL));
+    TRY(sql_keep(sql, "tied", SQL_TIED, &tied));
+    return tied ? sql_keep(sql, "met", SQL_MET_WITH_TIES, NULL) : EBB_OK;
+}
+
 static EbbStatus meet(Load *load) {
     Sql *sql = &load->sql;
     int64_t met;
+    if (!load->claiming && load->versions_differ && !load->batch->options->no_fast_path &&
+        !engine_is_remote(load->batch->options)) {
+        return meet_by_version(load);
+    }
     if (!load->claiming) {
         sql_bind_template(sql, "touched", "{staged}");
         return sql_keep(sql, "met", SQL_MET, NULL);

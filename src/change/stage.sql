@@ -59,6 +59,18 @@ DELETE FROM {table} t WHERE {row} IN (SELECT _ebb_row FROM {troubled})
 -- name: SQL_MET
 SELECT {fields} FROM {key&held,touched} t
 
+-- name: SQL_MET_UNHASHED
+SELECT {fields_unhashed} FROM {key&held,staged} t
+
+-- name: SQL_TIED
+SELECT DISTINCT h._ebb_row FROM {met} h JOIN {staged} t ON {key=t,h}
+WHERE NOT t._ebb_directive AND {version~t,h}
+
+-- name: SQL_MET_WITH_TIES
+SELECT * FROM {met} t WHERE _ebb_row NOT IN (SELECT _ebb_row FROM {tied})
+UNION ALL
+SELECT {fields} FROM {held} t WHERE _ebb_row IN (SELECT _ebb_row FROM {tied})
+
 -- name: SQL_STAGED_OR_UNSEEN
 SELECT {key} FROM {staged} UNION ALL SELECT {key} FROM {unseen}
 
