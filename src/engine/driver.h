@@ -50,7 +50,8 @@ struct Engine {
     const char *path;   /* absolute; NULL for a scratch engine */
     LIST(Work *) works; /* the work tables */
     size_t room;        /* for more cells in those that are held in memory */
-    size_t widest;      /* the most cells that a relation's row has taken */
+    size_t widest;      /* the most columns that a relation has had */
+    size_t overhang; /* the most further cells that a relation's text takes for each of its own */
     double last_report; /* when progress was last reported */
     Engine *next;       /* among the process's open engines */
     bool streaming;     /* the next result is fetched a chunk at a time */

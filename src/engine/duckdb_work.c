@@ -12,8 +12,8 @@
 
 enum {
     CELL_BYTES = 16,
-    HELD_CELLS = 48 << 20, /* in all results together */
-    LEAST_WIDTH = 32       /* assumed of a result, whose width is known only afterwards */
+    HELD_SHARE = 5,  /* of DuckDB's limit, which is itself four fifths of the machine's memory */
+    LEAST_WIDTH = 32 /* assumed of a result, whose width is known only afterwards */
 };
 
 struct Work {
@@ -120,6 +120,19 @@ static void lend_chunk(duckdb_function_info info, duckdb_data_chunk output) {
     duckdb_data_chunk_set_size(output, rows);
 }
 
+/* Held results do not count towards the limit, so under one that the user has set none is held. */
+static EbbStatus measure_room(Engine *engine, EbbError *error) {
+    Rows limit;
+    if (engine->options->memory_limit) {
+        return EBB_OK;
+    }
+    TRY(engine_fetch(engine, &engine->arena,
+                     "SELECT parse_formatted_bytes(current_setting('memory_limit'))", &limit,
+                     error));
+    engine->room = (size_t)rows_number(limit, 0, 0) / HELD_SHARE / CELL_BYTES;
+    return EBB_OK;
+}
+
 EbbStatus engine_duckdb_offer_work(Engine *engine, EbbError *error) {
     duckdb_logical_type text = duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);
     duckdb_table_function function = duckdb_create_table_function();
@@ -135,8 +148,10 @@ EbbStatus engine_duckdb_offer_work(Engine *engine, EbbError *error) {
     duckdb_destroy_table_function(&function);
     duckdb_destroy_logical_type(&text);
     duckdb_add_replacement_scan(engine->database, resolve_name, engine, NULL);
-    engine->room = engine->options->memory_limit ? 0 : HELD_CELLS;
-    return state == DuckDBSuccess ? EBB_OK : FAIL(error, "DuckDB refused the function _ebb_held");
+    if (state != DuckDBSuccess) {
+        return FAIL(error, "DuckDB refused the function _ebb_held");
+    }
+    return measure_room(engine, error);
 }
 
 static void release(Work *work) {
@@ -175,21 +190,22 @@ EbbStatus engine_duckdb_ready_work(Engine *engine, const char *sql, EbbError *er
 }
 
 void engine_duckdb_expect_rows(Engine *engine, const FeedRelation *relation) {
-    const size_t of_text = relation->row_bytes / CELL_BYTES;
-    const size_t cells = of_text > relation->width ? of_text : relation->width;
-    engine->widest = cells > engine->widest ? cells : engine->widest;
+    const size_t overhang = relation->row_bytes / CELL_BYTES / relation->width;
+    engine->widest = relation->width > engine->widest ? relation->width : engine->widest;
+    engine->overhang = overhang > engine->overhang ? overhang : engine->overhang;
 }
 
 /* Holds the result, unless it turns out too large. */
 static EbbStatus try_holding(Engine *engine, Work *work, const char *query, EbbError *error) {
+    const size_t weight = 1 + engine->overhang;
     const size_t most =
-        engine->room / (engine->widest > LEAST_WIDTH ? engine->widest : LEAST_WIDTH);
+        engine->room / weight / (engine->widest > LEAST_WIDTH ? engine->widest : LEAST_WIDTH);
     const char *sql =
         arena_format(&engine->arena, "FROM ( -- %s\n%s\n) LIMIT %zu", work->name, query, most + 1);
     TRY(arena_check(&engine->arena, error));
     TRY(engine_duckdb_query(engine, sql, &work->result, error));
     const size_t rows = duckdb_row_count(&work->result);
-    const size_t cells = rows * duckdb_column_count(&work->result);
+    const size_t cells = rows * duckdb_column_count(&work->result) * weight;
     work->held = true;
     engine->room = rows <= most && cells < engine->room ? engine->room - cells : 0;
     if (rows > most) {

@@ -84,22 +84,13 @@ static void every_kind_of_change_sees_the_rows_as_they_were(void **state) {
     }
 }
 
-static void a_result_of_too_many_rows_is_whole_in_a_table(void **state) {
-    Desk *desk = *state;
-    int64_t count = 0;
-    SUCCEEDS(sql_keep(&desk->sql, "w", "SELECT n FROM range(2000000) r (n)", &count));
-    assert_int_equal(count, 2000000);
-    assert_int_equal(number(desk, "SELECT sum(n) FROM {w}"), INT64_C(1999999000000));
-    assert_int_equal(temporary_tables(desk), 1);
-}
-
-static void long_rows_go_to_a_table_sooner(void **state) {
+static void a_result_that_is_too_large_is_whole_in_a_table(void **state) {
     Desk *desk = *state;
     const char *unused = NULL;
-    const FeedRelation long_rows = {.width = 2, .row_bytes = 1 << 20};
+    const FeedRelation long_rows = {.width = 2, .row_bytes = 1 << 22};
     SUCCEEDS(feed_relation(desk->sql.engine, &long_rows, &unused, &desk->error));
-    keep_texts(desk, 1000);
-    assert_int_equal(number(desk, "SELECT count(s) FROM {w}"), 500);
+    keep_texts(desk, 50000);
+    assert_int_equal(number(desk, "SELECT count(s) FROM {w}"), 25000);
     assert_int_equal(temporary_tables(desk), 1);
 }
 
@@ -125,8 +116,8 @@ static void a_frugal_scan_has_room_for_all_its_columns(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {TEST(a_held_result_is_read_any_number_of_times),
                                        TEST(every_kind_of_change_sees_the_rows_as_they_were),
-                                       TEST(a_result_of_too_many_rows_is_whole_in_a_table),
-                                       TEST(long_rows_go_to_a_table_sooner),
+
+                                       TEST(a_result_that_is_too_large_is_whole_in_a_table),
                                        TEST(a_frugal_scan_has_room_for_all_its_columns)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
