@@ -76,6 +76,19 @@ class Resaved(EbbTest):
         self.sync("id;v | 1;1.234", "--decimal", "comma")
         self.assert_rows("FROM t", "1,1234")
 
+    def test_unchanged_records_settle_the_dates_of_another_column(self):
+        self.sync("id,opened,closed | 1,13/04/2026, | 2,01/04/2026,")
+        self.sync("id,opened,closed | 1,13/04/2026, | 2,01/04/2026,03/04/2026")
+        self.assert_rows("SELECT closed FROM t WHERE id = 2", "2026-04-03")
+
+    def test_unchanged_records_keep_a_point_ambiguous(self):
+        self.sync("id;v | 1;2.5")
+        for flags in [], ["--no-fast-path"]:
+            self.sync("id;v | 1;2.5 | 2;2,5 | 3;1.235", *flags, status=1, says=["1.235", "--decimal"])
+        self.sync("id;v | 1;2.5 | 2;2,5")
+        for flags in [], ["--no-fast-path"]:
+            self.sync("id;v | 1;2.5 | 2;2,5 | 3;1.235", *flags, status=1, says=["1.235", "--decimal"])
+
     def test_what_a_spreadsheet_has_spoilt_is_refused(self):
         self.sync("id,day | 1234567890123456,2026-01-02")
         with self.unchanged():

@@ -175,6 +175,8 @@ static Verdict settle_mark(const Evidence *evidence, Setting setting, Column *co
     }
     if (marks == SHOWS_POINT || marks == SHOWS_COMMA) {
         column->spelling = marks == SHOWS_POINT ? "point" : "comma";
+    } else if (marks == MARKS) {
+        column->spelling = NULL;
     }
     return (Verdict){.misfit = (evidence->shows & SHOWS_GROUPS) && !evidence_has_commas(column),
                      .ambiguous = doubtful && marks == MARKS ? SHOWS_EITHER_MARK : 0};

@@ -1,6 +1,9 @@
 /* Settles the columns. One pass over the pending records, on all cores, checks their form and
  * gathers evidence for each column. Only if that shows a misfit does a second pass look for the
- * first value to blame. */
+ * first value to blame.
+ *
+ * A column's spelling can rest on any record, and on other columns. So where it is not simply what
+ * it was, the claimed records are heard too, as they would be on the general path. */
 #include "intake/profile.h"
 
 #include "base/parallel.h"
@@ -29,6 +32,7 @@ struct Profile {
     Verdict *verdicts; /* for each column */
     Worker *workers;
     size_t worker_count;
+    bool claimed_too;
 
     /* The present pass */
     const Snapshot *snapshot;
@@ -115,7 +119,10 @@ static EbbStatus visit_stretch(void *context, size_t number, size_t task, EbbErr
     const Profile *profile = context;
     Worker *worker = &profile->workers[number];
     worker->reader.snapshot = profile->snapshot;
-    reader_seek(&worker->reader, profile->snapshot->stretches[task]);
+    worker->reader.claimed_too = profile->claimed_too;
+    const Segment *segment = &profile->snapshot->segments[task];
+    reader_seek(&worker->reader, profile->claimed_too ? (Stretch){segment, segment + 1}
+                                                      : profile->snapshot->stretches[task]);
     for (;;) {
         TRY(reader_next(&worker->reader, READER_BATCH, error));
         if (worker->reader.count == 0) {
@@ -135,9 +142,11 @@ static EbbStatus run_pass(Profile *profile, Visit visit, EbbError *error) {
             profile->name_of[i] = names_find(snapshot->names, profile->columns.items[i].name);
         }
         int64_t pending = 0;
+        const size_t tasks =
+            profile->claimed_too ? snapshot->segment_count : snapshot_plan(snapshot, &pending);
         TRY(parallel_run(snapshot->delivery->options,
-                         arena_format(snapshot->arena, "Checking %s", snapshot->source.name),
-                         snapshot_plan(snapshot, &pending), visit_stretch, profile, error));
+                         arena_format(snapshot->arena, "Checking %s", snapshot->source.name), tasks,
+                         visit_stretch, profile, error));
     }
     return EBB_OK;
 }
@@ -232,8 +241,20 @@ static EbbStatus gather(Profile *profile, Arena *arena, Columns *columns, EbbErr
     return needs_evidence(profile) ? run_pass(profile, gather_batch, error) : EBB_OK;
 }
 
-static EbbStatus run_passes(Profile *profile, Arena *arena, Columns *columns, EbbError *error) {
-    const Snapshot *first = profile->snapshots[0];
+static bool needs_claimed(const Profile *profile, Columns before) {
+    const Snapshot *snapshot = profile->snapshots[0];
+    bool unsettled = false;
+    for (size_t i = 0; i < profile->columns.count; i++) {
+        const char *known = i < before.count ? before.items[i].spelling : NULL;
+        unsettled |= profile->verdicts[i].ambiguous ||
+                     !name_equal(profile->columns.items[i].spelling, known);
+    }
+    return unsettled && profile->snapshot_count == 1 &&
+           snapshot_pending(snapshot) < (int64_t)snapshot->record_count;
+}
+
+static EbbStatus settle(Profile *profile, Arena *arena, Columns *columns, bool *sound,
+                        EbbError *error) {
     TRY(gather(profile, arena, columns, error));
     while (take_new_keys(profile)) {
         for (size_t i = 0; i < profile->snapshot_count; i++) {
@@ -241,8 +262,22 @@ static EbbStatus run_passes(Profile *profile, Arena *arena, Columns *columns, Eb
         }
         TRY(gather(profile, arena, columns, error));
     }
+    *sound = settle_columns(profile);
+    return EBB_OK;
+}
+
+static EbbStatus run_passes(Profile *profile, Arena *arena, Columns *columns, EbbError *error) {
+    const Snapshot *first = profile->snapshots[0];
+    const Columns before = columns_copy(arena, *columns);
+    bool sound = false;
+    TRY(settle(profile, arena, columns, &sound, error));
+    if (needs_claimed(profile, before)) {
+        profile->claimed_too = true;
+        *columns = before;
+        TRY(settle(profile, arena, columns, &sound, error));
+    }
     /* A glance cannot tell what later records would settle, so it leaves values to the run. */
-    if (settle_columns(profile) || first->glance || first->source.lenient) {
+    if (sound || first->glance || first->source.lenient) {
         return EBB_OK;
     }
     return run_pass(profile, blame_batch, error);
