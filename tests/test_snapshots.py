@@ -19,6 +19,7 @@ class Sync(EbbTest):
         self.sync("id,item | 1,nail | 2,bolt", "--soft", "--table", "Parts")
         self.sync("id,item | 1,nail", "--soft", "--table", "parts")
         self.assert_rows("FROM main.Parts ORDER BY id", "1,nail,false | 2,bolt,true")
+        self.sync("id,item | 1,nail", "--table", "parts", status=1, says="Add --soft")
 
     def test_a_dead_feed_fails(self):
         self.sync("id,item | 1,nail")

@@ -58,6 +58,13 @@ static EbbStatus follow_flag(Load *load) {
     if (!flag) {
         int64_t flagged;
         TRY(sql_number(&sql, "SELECT count(*) FROM {table} WHERE {flag}", &flagged));
+        if (flagged && load->batch->options->key.count) {
+            return FAIL(sql.error,
+                        "%s has %s, which a sync without --soft would drop. Add --soft, or start "
+                        "the table afresh from this file with --rebuild %s",
+                        load->plan->name, text_count(sql.arena, flagged, "soft-deleted row"),
+                        load->plan->name);
+        }
         if (flagged) {
             return needs_rebuild(load,
                                  arena_format(sql.arena, "would drop %s",
