@@ -50,6 +50,9 @@ class Diff(EbbTest):
         self.assertEqual(self.diff("id,v", "id,v | 1,a"), "change,id,v | added,1,a")
         self.assertEqual(self.diff("id,v | 1,a", "id,v"), "change,id,v | removed,1,a")
 
+    def test_an_unchanged_row_adds_no_decimal_places(self):
+        self.assertEqual(self.diff("id,v,w | 1,2.5,7 | 2,3.125,0.5", "id,v,w | 1,2.6,7 | 2,3.125,0.5"), "change,id,v,w | changed,1,2.6,7")
+
     def test_a_resaved_file_is_no_change(self):
         self.assertEqual(self.diff("id,price,day | 1,2.50,2026-01-13 | 2,3.00,2026-02-01",
                                    "DAY;ID;Price | 01/02/2026;2;3 | 13/01/2026;1;2,5"), "change,id,price,day")

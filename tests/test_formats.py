@@ -102,6 +102,14 @@ class SameRows(FormatTest):
                 self.ebb("sync", "-", *SYNC, stdin=piped)
         self.assert_rows("SELECT count(*) FROM ebb.journal WHERE run > 1", "0")
 
+    def test_documents_on_standard_input(self):
+        self.sync("t.csv", "id | 1")
+        for content in ('{"count":1,"items":[{"id":1}]}', '{"id":1}', '\ufeff{"id":1}\n{"id":1}\n', '\n [{"id":1}]',
+                        '<all><row id="1"/></all>', '\ufeff<?xml version="1.0"?><all><row id="1"/></all>'):
+            with self.write("piped", content).open() as piped:
+                self.ebb("sync", "-", *SYNC, stdin=piped)
+        self.assert_rows("SELECT count(*) FROM ebb.journal WHERE run > 1", "0")
+
     def test_a_large_packed_file_is_scanned_like_a_plain_one(self):
         """It is scanned while it is unpacked. One record is longer than a guess may look ahead."""
         rows = numbered(range(60000), "id,note", '{},"' + "a,b\n" * 60 + '"')
@@ -150,6 +158,14 @@ class JsonLines(FormatTest):
         self.sync("t.jsonl", early + '{"tags": [1, {"a": null}], "ID": 3000, "size": 1e3, "v": "\\ud83d\\ude00"}\n')
         self.assert_rows("FROM t WHERE id >= 2999 ORDER BY id", '2999,,, | 3000,[1,{"a":null}],1000,😀')
 
+    def test_nested_objects_are_not_taken_for_the_rows(self):
+        self.sync("t.json", '{"id":1,"parts":[{"id":7}]} \n{"id":2,"parts":[{"id":8}]}\n')
+        self.assert_rows("SELECT id FROM t ORDER BY id", "1 | 2")
+        spread = '{\n"id":1,"parts":[{"id":7}]}\n{\n"id":2,"parts":[{"id":8}]}\n'
+        self.sync("t.json", spread, status=1, says=["line 3", "--rows"])
+        self.sync("t.json", spread, "--rows", "/")
+        self.assert_journal("")
+
     def test_faults_name_their_line(self):
         for line in ['[1]', '{"id": 2} x', '{"id": 02}', '{"id": 2, "id": 3}', '{"id": 2, "v": "\\q"}',
                      '{"id": 2, "v": ' + "[" * 200 + "]" * 200 + "}"]:
@@ -183,6 +199,11 @@ class Damage(FormatTest):
         self.write("t.csv.sha256", digest[:-1])
         self.sync("t.csv", whole, status=1, says="holds no checksum")
         self.sync("t.zip", zipped({"t.csv": whole[:-2], "t.csv.sha256": digest}), status=1, says="checksum")
+
+    def test_a_checksum_shows_that_a_part_is_missing(self):
+        for clause in ("", "FILE['t/*.csv']"):
+            self.script(f"DEFINE SOURCE t {clause} END IMPORT SOURCE t PRIMARYKEY[id] TRACKDELETES")
+            self.load(files={"t/1.csv": "id | 1", "t/2.csv.sha256": "0" * 64}, status=1, says="2.csv is missing")
 
     def test_a_file_that_is_rewritten_while_it_is_read_fails(self):
         """ebb has opened the first part by the time that it waits for the second, a pipe."""

@@ -105,6 +105,24 @@ class Source(PostgresTest):
                 self.assertLessEqual(self.fetched(), 3)
                 self.assert_rows("SELECT id FROM source.T WHERE v = 'late' ORDER BY id", "1 | 200")
 
+    def test_a_table_that_is_made_anew_is_fetched_whole(self):
+        self.begin()
+        self.sql("CREATE TABLE u AS TABLE t; UPDATE u SET v = 'b' WHERE id = 1; DROP TABLE t CASCADE; ALTER TABLE u RENAME TO t")
+        self.assertEqual(self.fetched(), 100)
+        self.assert_journal("1,updated,")
+        self.assertEqual(self.fetched(), 0)
+
+    def test_a_key_of_spaces_and_a_renamed_label(self):
+        self.sql("CREATE TYPE mood AS ENUM ('sad', 'glad'); CREATE TABLE t (id text, v mood, at int); "
+                 "INSERT INTO t VALUES (' ', 'glad', 1), ('a', 'sad', 1)")
+        self.script(TRACKED.format(relation="t", clauses="TRACKDELETES"))
+        self.run_script()
+        self.assertEqual(self.fetched(), 0)
+        self.assert_journal("")
+        self.sql("ALTER TYPE mood RENAME VALUE 'sad' TO 'blue'")
+        self.run_script()
+        self.assert_journal("a,updated,")
+
     def test_a_held_or_dry_run_skips_nothing(self):
         self.begin()
         self.sql("UPDATE t SET v = 'b' WHERE id = 100; DELETE FROM t WHERE id < 60")

@@ -1,5 +1,7 @@
 """CSV as people save it gives the table of the clean file, or a message that names the cause."""
-from harness import EbbTest, numbered
+import random
+
+from harness import EbbTest, for_seeds, numbered
 
 CLEAN = 'id,name,price,day\n1,"Roe, Zoë",1234.50,2026-01-02\n2,Bo,-0.25,2026-03-14\n3,,,\n'
 TABLE = "1,Roe, Zoë,1234.50,2026-01-02 | 2,Bo,-0.25,2026-03-14 | 3,,,"
@@ -18,6 +20,10 @@ RESAVED = {
     "padded and re-cased names": CLEAN.replace("id,name,price,day", " ID ,Name, PRICE ,Day "),
     "a separator at each line's end": CLEAN.replace("\n", ",\n"),
     "a space after each separator": 'id, name, price, day\n1, "Roe, Zoë", 1234.50, 2026-01-02\n2, Bo, -0.25, 2026-03-14\n3, , ,\n',
+    "no space before a quote": 'id, name, price, day\n1,"Roe, Zoë", 1234.50, 2026-01-02\n2, Bo, -0.25, 2026-03-14\n3, , ,\n',
+    "aligned columns": 'id | name     |   price | day\n 1 | Roe, Zoë | 1234.50 | 2026-01-02\n 2 | Bo       |   -0.25 | 2026-03-14\n 3 |  |  |\n',
+    "spaces that nobody sees": CLEAN.replace("id,name,", "id\u00a0,\u200b name,"),
+    "a title as wide as the header": "Prices, June, all shops, final\n" + CLEAN,
     "padded numbers and dates": 'id,name,price,day\n 1,"Roe, Zoë",1234.50 , 2026-01-02\n 2,Bo,  -0.25,2026-03-14 \n 3,, , \n',
     "exponents": CLEAN.replace("1234.50", "1.23450E+03").replace("-0.25", "-2.5e-01"),
     "the day first": with_days("02/01/2026", "14/03/2026"),
@@ -26,6 +32,7 @@ RESAVED = {
 }
 
 
+@for_seeds(3)
 class Resaved(EbbTest):
     def sync(self, content, *flags, **expected):
         content = content.encode() if isinstance(content, str) and "\r" in content else content
@@ -55,6 +62,40 @@ class Resaved(EbbTest):
     def test_text_keeps_its_spaces(self):
         self.sync("id, v, w\n1,a, \n2, b , \n")
         self.assert_rows("SELECT '[' || v || w || ']' FROM t ORDER BY id", "[a ] | [ b  ]")
+
+    def test_the_key_tells_the_header_from_titles(self):
+        for content, table in {"Customers, June | id,v | 1,x": "1,x", "Customer list | ID | 1": "1",
+                               "List,, | As of,2026-01-01, | id,v,w | A,x,y": "A,x,y", "Sales; north; all | id;v | 1;x": "1,x",
+                               "Sales | id,2025,2026 | 1,5,6": "1,5,6", "Sorted by,id |  | v,id,w | x,1,y": "x,1,y"}.items():
+            with self.subTest(content):
+                self.db.unlink(missing_ok=True)
+                self.sync(content)
+                self.assert_rows("FROM t", table)
+
+    def test_rows_above_a_sorted_header_are_no_titles(self):
+        self.sync("id,v | a,x | z,y")
+        self.sync("a,x | id,v | z,y", status=1, says="key column id")
+
+    def test_joined_files_are_refused(self):
+        for mark in ("", "\ufeff"):
+            self.sync(f"{mark}id,v | 1,5 | {mark}id,v | 2,6", status=1, says=["line 3", "header is repeated"])
+
+    def check_quotes_open_after_spaces(self, seed):
+        chance = random.Random(seed)
+        values = ["".join(chance.choices(["a", ",", " ", '"', "\n", ', "'], k=chance.randrange(9))) + "," for _ in range(30000)]
+        self.sync("id, v, w\n" + "".join(
+            '{},{}"{}", x\n'.format(number, " " * chance.choice([1, 1, 2, 70]), value.replace('"', '""'))
+            for number, value in enumerate(values)))
+        with self.client() as db:
+            self.assertEqual([value for value, in db.rows("SELECT v FROM t WHERE w = 'x' ORDER BY id")], values)
+
+    def test_a_stated_encoding_never_garbles_utf8(self):
+        long = numbered(range(60000), "id,v", "{},Zoë ✓✓✓")
+        for content in (CLEAN, "\ufeff" + CLEAN, long):
+            self.sync(content, "--encoding", "latin1", status=1, says="is UTF-8")
+        self.sync("id,v | 1,plain", "--encoding", "latin1")
+        self.sync(b"id,v\n1,\xc3\xab\n2,Zo\xeb", "--encoding", "latin1")
+        self.assert_rows("FROM t ORDER BY id", "1,Ã« | 2,Zoë")
 
     def test_a_code_is_no_number_with_an_exponent(self):
         self.sync("id,v | 1,12E4 | 2,7")

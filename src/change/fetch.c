@@ -1,8 +1,9 @@
 /* With a key and a LUD, only the "recent" rows are fetched after the first time.
  *
  * A LUD cannot say which those are, since a transaction may stamp a row long before it commits. So
- * for a table they are the rows whose writers had not finished when it was last read. Where the
- * server cannot tell, as for a view, they are those with no LUD or the newest stored one or later.
+ * for a table they are the rows whose writers had not finished when it was last read. If it cannot
+ * tell this time, as after a restart, all rows are. A view never tells, so there they are those
+ * with no LUD or the newest stored one or later.
  *
  * That alone may miss rows that commit late or that were kept out before, and it shows no absence.
  * Wherever one of these matters, the other rows' keys are listed first and compared with the stored
@@ -117,10 +118,13 @@ static EbbStatus list_keys(Fetch *fetch, const char *recent, bool with_lud) {
     const Names lud = names_of(arena, with_lud ? fetch->lud->name : NULL);
     Selection selection = {.names = names_union(arena, table->key, lud),
                            .condition = arena_format(arena, "NOT %s", recent)};
+    const Columns columns = columns_pick(arena, table->columns, selection.names);
     EACH(name, selection.names) {
         LIST_ADD(arena, &selection.fields, field_of(fetch->remote, *name));
     }
-    const Columns columns = columns_pick(arena, table->columns, selection.names);
+    EACH(column, columns) {
+        selection.quoted |= column->type.kind == TYPE_TEXT;
+    }
     const Source source = {.name = whole->name,
                            .date_order = whole->date_order,
                            .declared = columns_pick(arena, whole->declared, selection.names)};
@@ -168,6 +172,9 @@ static EbbStatus choose_part(Fetch *fetch, const char **condition) {
     Sql *sql = &fetch->sql;
     const FetchMemory *last = &fetch->load->memory.fetched;
     *condition = remote_written_since(fetch->remote, last->era, last->horizon);
+    if (!*condition && fetch->remote->era) {
+        return EBB_OK;
+    }
     const bool complete = *condition && fetch->remote->sealed;
     if (complete && !presence_matters(fetch->load)) {
         return EBB_OK;
@@ -207,8 +214,10 @@ EbbStatus fetch_rows(Load *load, const Remote *remote, Delivery *delivery, const
                                ? (FetchMemory){rules, remote->era, remote->horizon}
                                : (FetchMemory){0};
     const Source source = as_read(load, remote);
-    const Selection selection = {columns_names(arena, remote->columns), remote->fields,
-                                 condition ? condition : "TRUE", load->partial};
+    const Selection selection = {.names = columns_names(arena, remote->columns),
+                                 .fields = remote->fields,
+                                 .condition = condition ? condition : "TRUE",
+                                 .partial = load->partial};
     return remote_fetch(remote, selection, delivery, &source, salt, &load->snapshot);
 }
 

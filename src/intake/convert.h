@@ -19,6 +19,7 @@ typedef struct Sheet {
      * then count the rows from 1. If it stays empty, the header is looked for among the rows, as in
      * a CSV file with commas. With no rows either, the source is not delivered. */
     Names names;
+    Names key; /* as in Layout */
 
     Buffer buffer;
     size_t used;

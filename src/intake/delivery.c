@@ -123,6 +123,22 @@ static EbbStatus list(const Search *search, const char *folder, Names *entries) 
     return tree_list(search->tree, search->arena, folder, entries, search->error);
 }
 
+/* A checksum whose file is not there shows that a snapshot has lost a part. */
+static EbbStatus check_summed(const Search *search, Names entries, const char *path) {
+    static const char ending[] = ".sha256";
+    if (search->spare_archives || !path_has_ending(path, ending)) {
+        return EBB_OK;
+    }
+    const char *part = arena_copy(search->arena, path, strlen(path) - strlen(ending));
+    if (format_stem_length(part) && !tree_sorted_have(entries, part)) {
+        return FAIL(search->error,
+                    "%s is missing, though its checksum is there, so the snapshot may be "
+                    "incomplete. Deliver it, or remove %s.",
+                    part, path);
+    }
+    return EBB_OK;
+}
+
 /* Adds a file, or every part in a folder and the folders below it. */
 static EbbStatus add_parts(Search *search, const char *path, int depth) {
     if (!tree_is_folder(search->tree, path) ||
@@ -138,6 +154,7 @@ static EbbStatus add_parts(Search *search, const char *path, int depth) {
     Names entries;
     TRY(list(search, path, &entries));
     EACH(entry, entries) {
+        TRY(check_summed(search, entries, *entry));
         if (!is_marker(path_base(*entry))) {
             TRY(add_parts(search, *entry, depth + 1));
         }
@@ -152,10 +169,14 @@ static EbbStatus add_matches(Search *search, const char *folder, const char *pat
     if (strcmp(first, ".") == 0) {
         return add_matches(search, folder, *rest ? rest : "*");
     }
+    const char *sums = arena_format(search->arena, "%s.sha256", first);
     Names entries;
     TRY(list(search, folder, &entries));
     EACH(entry, entries) {
         const char *name = path_base(*entry);
+        if (!*rest && fnmatch(sums, name, FNM_CASEFOLD) == 0) {
+            TRY(check_summed(search, entries, *entry));
+        }
         const bool named = name_equal(name, first);
         if (!named && fnmatch(first, name, FNM_CASEFOLD) != 0) {
             continue;

@@ -7,5 +7,11 @@ EBB_CHECKED EbbStatus json_convert(const Conversion *conversion, Sheet *sheet, E
 EBB_CHECKED EbbStatus xml_convert(const Conversion *conversion, Sheet *sheet, EbbError *error);
 EBB_CHECKED EbbStatus xlsx_convert(const Conversion *conversion, Sheet *sheet, EbbError *error);
 
-/* Whether the first line is a whole object and a second one follows, as in JSON Lines. */
-EBB_CHECKED EbbStatus json_has_lines(const InputFile *input, bool *has_lines, EbbError *error);
+/* What a JSON file's first line shows. */
+typedef struct JsonStart {
+    bool has_lines; /* it is a whole object and a second one follows, as in JSON Lines */
+    bool has_key;   /* it opens an object whose members include the key, if there is one */
+} JsonStart;
+
+EBB_CHECKED EbbStatus json_read_start(const InputFile *input, Names key, JsonStart *start,
+                                      EbbError *error);

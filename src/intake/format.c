@@ -9,9 +9,11 @@
 #include <string.h>
 #include <strings.h>
 
+enum { FIRST_BYTES = 256 };
+
 typedef struct FileFormat {
     const char *ending;
-    const char *magic; /* how a file with no known ending starts, or NULL */
+    const char *magic; /* how such a file starts, if it is binary */
     bool text;         /* ENCODING applies */
     LayoutKind kind;
     Converter convert; /* for LAYOUT_SHEET */
@@ -22,11 +24,11 @@ static const FileFormat FORMATS[] = {
     {".csv", NULL, true, LAYOUT_CSV, NULL, false},
     {".tsv", NULL, true, LAYOUT_CSV, NULL, false},
     {".txt", NULL, true, LAYOUT_CSV, NULL, false},
-    {".jsonl", "{\"", true, LAYOUT_JSON_LINES, NULL, false},
-    {".ndjson", "{ ", true, LAYOUT_JSON_LINES, NULL, false},
+    {".jsonl", NULL, true, LAYOUT_JSON_LINES, NULL, false},
+    {".ndjson", NULL, true, LAYOUT_JSON_LINES, NULL, false},
     {".parquet", "PAR1\x15", false, LAYOUT_SHEET, parquet_convert, true},
     {".json", NULL, true, LAYOUT_SHEET, json_convert, false},
-    {".xml", "<?xml", false, LAYOUT_SHEET, xml_convert, false},
+    {".xml", NULL, false, LAYOUT_SHEET, xml_convert, false},
     {".xlsx", "PK\x03\x04", false, LAYOUT_SHEET, xlsx_convert, true},
     {".xlsm", "\xD0\xCF\x11\xE0", false, LAYOUT_SHEET, xlsx_convert, true},
 };
@@ -49,42 +51,58 @@ size_t format_stem_length(const char *name) {
     return format ? length - strlen(format->ending) : length < strlen(name) ? length : 0;
 }
 
-/* A CSV header may start with a bracket too, as in [Order ID]. */
-static bool starts_like_json(const char *head) {
-    const char *next = head + 1 + strspn(head + 1, " \t\r\n");
-    return (*head == '[' && (*next == '{' || *next == ']')) ||
-           (*head == '{' && (head[1] == '\n' || head[1] == '\r'));
-}
-
 static const FileFormat *format_ending_in(const char *name) {
     return format_by_name(name, strlen(name));
 }
 
+static const char *after_spaces(const char *text) {
+    return text + strspn(text, " \t\r\n");
+}
+
+/* A CSV header may start with a bracket too, as in [Order ID] or <TICKER>,<DATE>. */
+static const FileFormat *format_of_text(const char *head) {
+    const char *first = after_spaces(head + layout_mark_length(head));
+    const char *next = after_spaces(first + (*first != '\0'));
+    if (*first == '<') {
+        const char *after_tag = first + strcspn(first, ">");
+        return format_ending_in(*after_tag && strcspn(after_tag, ",;|\t") == 1 ? "x.csv" : "x.xml");
+    }
+    const bool json =
+        (*first == '[' && (*next == '{' || *next == ']')) || (*first == '{' && *next == '"');
+    return format_ending_in(json ? "x.json" : "x.csv");
+}
+
+static const FileFormat *format_of_path(const char *path) {
+    return format_by_name(path, unpack_stem_length(path));
+}
+
 static EbbStatus choose_format(const InputFile *input, const FileFormat **chosen, EbbError *error) {
-    char head[16] = {0};
-    *chosen = format_by_name(input->path, unpack_stem_length(input->path));
+    char head[FIRST_BYTES + 1] = {0};
+    *chosen = format_of_path(input->path);
     if (*chosen) {
         return EBB_OK;
     }
-    TRY(input_fetch(input, 0, input->size < 15 ? (size_t)input->size : 15, head, error));
-    *chosen = starts_like_json(head) ? format_ending_in("x.json") : &FORMATS[0];
+    TRY(input_fetch(input, 0, input->size < FIRST_BYTES ? (size_t)input->size : FIRST_BYTES, head,
+                    error));
+    *chosen = format_of_text(head);
     for (const FileFormat *format = FORMATS; format < FORMATS + COUNT_OF(FORMATS); format++) {
         if (format->magic && strncmp(head, format->magic, strlen(format->magic)) == 0) {
             *chosen = format;
-            break;
         }
     }
     return EBB_OK;
 }
 
-/* A file called .json may be JSON Lines, and JSON Lines that are nested are read as documents. */
-static EbbStatus settle_json(const InputFile *input, Nesting *nesting, const FileFormat **format,
+/* A file called .json may be JSON Lines, and JSON Lines that are nested are read as documents.
+ * Where no ending says which it is, an object that has the key is a row. */
+static EbbStatus settle_json(const InputFile *input, Source *source, const FileFormat **format,
                              EbbError *error) {
-    bool has_lines = (*format)->kind == LAYOUT_JSON_LINES;
+    Nesting *nesting = &source->nesting;
+    JsonStart start = {.has_lines = (*format)->kind == LAYOUT_JSON_LINES};
     if ((*format)->convert == json_convert) {
-        TRY(json_has_lines(input, &has_lines, error));
+        TRY(json_read_start(input, source->key, &start, error));
     }
-    if (has_lines) {
+    if (start.has_lines || (start.has_key && !format_of_path(input->path))) {
         const bool nested = nesting->rows || nesting->fields.count || nesting->omitted.count;
         *format = format_ending_in(nested ? "x.json" : "x.jsonl");
         nesting->rows = nesting->rows ? nesting->rows : "/";
@@ -160,7 +178,7 @@ EbbStatus format_open(const Opening *opening, const char *path, InputFile *input
     }
     Source source = with_options(opening);
     if (input->size > 0) {
-        TRY(settle_json(input, &source.nesting, &format, error));
+        TRY(settle_json(input, &source, &format, error));
     }
     if (input->size > 0 && source.stylesheet && format->convert != xml_convert) {
         return FAIL(error, "%s is not XML, so XSLT cannot be applied to it.", input->path);
@@ -168,7 +186,8 @@ EbbStatus format_open(const Opening *opening, const char *path, InputFile *input
     *layout = (Layout){.kind = format->kind,
                        .splitter = {.find = delivery->find,
                                     .delimiter = opening->delimiter,
-                                    .lenient = opening->source->lenient}};
+                                    .lenient = opening->source->lenient},
+                       .key = source.key};
     if (input->size == 0) {
         return EBB_OK;
     }
@@ -176,7 +195,7 @@ EbbStatus format_open(const Opening *opening, const char *path, InputFile *input
         return layout_read(arena, input, layout, error);
     }
     TRY(unpack_rest(*unpacking, error)); /* JSON Lines may have turned out to be nested */
-    Sheet sheet = {.spool = opening->spool, .path = input->path, .error = error};
+    Sheet sheet = {.spool = opening->spool, .path = input->path, .error = error, .key = source.key};
     const EbbStatus status = run_converter(opening, &source, format, input, &sheet, error);
     return sheet_finish(&sheet, status, arena, delivery->find, input, layout);
 }

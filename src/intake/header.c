@@ -18,7 +18,7 @@ static EbbStatus fail_name(Arena *arena, const Part *part, int64_t line, const c
 static const char *prefixed(const Snapshot *snapshot, const char *written) {
     const char *prefix = snapshot->source.column_prefix;
     size_t length = strlen(written);
-    cell_trim(&written, &length);
+    layout_trim_name(&written, &length);
     return arena_format(snapshot->arena, "%s%.*s", prefix && length ? prefix : "", (int)length,
                         written);
 }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "intake/flatten.h"
 #include "intake/json_line.h"
+#include "intake/layout.h"
 #include "intake/xml_stream.h"
 
 #include <inttypes.h>
@@ -190,17 +191,13 @@ static EbbStatus walk_value(JsonWalk *walk, Branch *branch, int depth) {
     return flatten_leave(walk->flattener, branch);
 }
 
-static size_t mark_length(const char *bytes) {
-    return strncmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
-}
-
 /* Documents may follow each other, as in JSON Lines. */
 static EbbStatus walk_documents(Flattener *flattener, void *context) {
     JsonWalk *walk = context;
     Outline *outline = flatten_outline(flattener);
     walk->flattener = flattener;
     TRY(load_window(walk, 0, INPUT_BLOCK));
-    walk->text.at += mark_length(walk->text.at);
+    walk->text.at += layout_mark_length(walk->text.at);
     int byte = 0;
     TRY(peek(walk, &byte));
     do {
@@ -210,6 +207,11 @@ static EbbStatus walk_documents(Flattener *flattener, void *context) {
         }
         TRY(walk_value(walk, &outline->top, 0));
         TRY(peek(walk, &byte));
+        if (byte == '{' && !outline_names_rows(outline)) {
+            return FAIL(walk->error,
+                        "another document starts here, so each might be a row or hold rows. Name "
+                        "their path with --rows, or ROWS in DEFINE SOURCE; / makes each a row.");
+        }
     } while (byte >= 0);
     if (!outline_names_rows(outline) && !walk->saw_array) {
         walk->placed = true;
@@ -255,20 +257,36 @@ EbbStatus json_convert(const Conversion *conversion, Sheet *sheet, EbbError *err
     return status;
 }
 
-EbbStatus json_has_lines(const InputFile *input, bool *has_lines, EbbError *error) {
+static JsonStart read_start(Arena *arena, char *head, Names key) {
+    char *first = head + layout_mark_length(head);
+    first += strspn(first, " \t\r\n");
+    char *end = first + strcspn(first, "\r\n");
+    const bool opens = *first == '{';
+    const bool followed = end[strspn(end, " \t\r\n")] == '{';
+    memset(end, '\n', EDGE_BYTES);
+    JsonLine line = {.start = first, .at = first, .end = end, .arena = arena};
+    Names members = {0};
+    for (Field name, value; json_line_next(&line, &name, &value);) {
+        LIST_ADD(arena, &members, arena_copy(arena, name.bytes, name.length));
+    }
+    return (JsonStart){.has_lines = !line.fault && followed,
+                       .has_key = opens && names_without(arena, key, members).count == 0 &&
+                                  (key.count > 0 || !line.fault)};
+}
+
+EbbStatus json_read_start(const InputFile *input, Names key, JsonStart *start, EbbError *error) {
     const size_t length = input->size < SNIFF_BYTES ? (size_t)input->size : SNIFF_BYTES;
-    Buffer head = {0};
-    if (!buffer_reserve(&head, length + 1)) {
+    Arena arena = {0};
+    char *head = arena_alloc(&arena, length + EDGE_BYTES, 1);
+    if (!head) {
         return FAIL_MEMORY(error);
     }
-    char *bytes = head.bytes;
-    bytes[length] = '\0';
-    const EbbStatus status = input_fetch(input, 0, length, bytes, error);
+    EbbStatus status = input_fetch(input, 0, length, head, error);
     if (status == EBB_OK) {
-        const char *first = bytes + mark_length(bytes);
-        const char *end = first + strcspn(first, "\r\n");
-        *has_lines = *first == '{' && end[-1] == '}' && end[strspn(end, "\r\n")] == '{';
+        head[length] = '\0';
+        *start = read_start(&arena, head, key);
+        status = arena_check(&arena, error);
     }
-    buffer_free(&head);
+    arena_free(&arena);
     return status;
 }

@@ -1,6 +1,7 @@
 /* Reads the head of a file and splits its first records by each separator in turn. Under each, the
- * header is the first record, unless all before a later one look like titles. The separator that
- * gives the rows the header's number of fields wins. */
+ * header is the first record, unless all before a later one look like titles or only a later one
+ * names the key. The separator that finds the key, and gives the rows the header's number of
+ * fields, wins. */
 #include "intake/layout.h"
 
 #include "base/text.h"
@@ -9,6 +10,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <strings.h>
 
 enum { FIRST_LOOK = 1 << 15, MOST_TITLES = 20, SAMPLE_LINES = 60, ENOUGH_LINES = 4 };
 
@@ -17,6 +19,7 @@ typedef struct Head {
     size_t length, start; /* `start` is after the byte-order mark */
     bool whole;           /* it is all of the file */
     Field *fields;        /* room for MAX_COLUMNS */
+    Names key;
 } Head;
 
 /* A record that is not blank. */
@@ -24,7 +27,9 @@ typedef struct Line {
     size_t start, next;
     Split split;
     size_t filled, values; /* fields that are not empty; those that are numbers or dates */
-    bool prose;            /* it reads as a phrase: a space follows each separator */
+    size_t spaced, tight; /* filled fields after a separator and a space; unquoted ones with none */
+    bool names_key;
+    bool prose; /* it reads as a phrase: a space follows each separator */
     bool before_blank;
 } Line;
 
@@ -67,6 +72,54 @@ static bool is_value(const char *bytes, size_t length) {
     return number_read(bytes, length, style, &number) || moment_read(bytes, length, style, &moment);
 }
 
+void layout_trim_name(const char **bytes, size_t *length) {
+    static const char *const spaces[] = {" ",      "\t",     "\u00A0", "\u200B",
+                                         "\u202F", "\u3000", "\uFEFF"};
+    for (size_t before = SIZE_MAX; *length < before;) {
+        before = *length;
+        for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+            const size_t size = strlen(spaces[i]);
+            if (*length >= size && memcmp(*bytes, spaces[i], size) == 0) {
+                *bytes += size;
+                *length -= size;
+            }
+            if (*length >= size && memcmp(*bytes + *length - size, spaces[i], size) == 0) {
+                *length -= size;
+            }
+        }
+    }
+}
+
+static bool has_name(const Head *head, Split split, const char *name) {
+    for (size_t i = 0; i < split.count && i < MAX_COLUMNS; i++) {
+        const char *bytes = head->fields[i].bytes;
+        size_t length = head->fields[i].length;
+        layout_trim_name(&bytes, &length);
+        if (length == strlen(name) && strncasecmp(bytes, name, length) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool names_key(const Head *head, Split split) {
+    EACH(name, head->key) {
+        if (!has_name(head, split, *name)) {
+            return false;
+        }
+    }
+    return head->key.count > 0;
+}
+
+/* For a filled field that is not its line's first, whether or not the splitter took its spaces. */
+static void describe_gap(Line *line, const char *bytes) {
+    const bool quoted = bytes[-1] == '"';
+    const bool spaced = bytes[quoted ? -2 : -1] == ' ' || bytes[0] == ' ';
+    line->spaced += spaced;
+    line->tight += !spaced && !quoted;
+    line->prose &= spaced;
+}
+
 static void describe_line(Line *line, const Field *fields) {
     bool has_space = false;
     line->prose = true;
@@ -77,11 +130,13 @@ static void describe_line(Line *line, const Field *fields) {
         if (length) {
             line->filled++;
             line->values += is_value(bytes, length);
-            line->prose &= i == 0 || fields[i].bytes[0] == ' ';
             has_space |= memchr(fields[i].bytes, ' ', fields[i].length) != NULL;
         }
+        if (length && i > 0) {
+            describe_gap(line, fields[i].bytes);
+        }
     }
-    line->prose &= has_space;
+    line->prose &= has_space || line->spaced > 0;
 }
 
 static void sample_lines(const Head *head, Reading *reading) {
@@ -97,6 +152,7 @@ static void sample_lines(const Head *head, Reading *reading) {
         line.next = end + 1 + (bytes[end] == '\r' && bytes[end + 1] == '\n');
         if (!split_is_blank(bytes + at, line.split.length, reading->splitter.delimiter)) {
             describe_line(&line, head->fields);
+            line.names_key = names_key(head, line.split);
             reading->lines[reading->count++] = line;
         } else if (reading->count) {
             reading->lines[reading->count - 1].before_blank = true;
@@ -137,14 +193,41 @@ static bool may_be_header(const Reading *reading, size_t header) {
     return true;
 }
 
+/* Sorting a file moves its header down among the rows, and those above it must not be skipped. */
+static bool follows_rows(const Reading *reading, size_t header) {
+    const Line *names = &reading->lines[header];
+    for (const Line *above = reading->lines; above < names && !names[-1].before_blank; above++) {
+        if (above->split.count == names->split.count && above->filled >= names->filled &&
+            (!above->prose || names->prose)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_header_by_key(const Reading *reading, size_t header) {
+    const Line *names = &reading->lines[header];
+    return names->names_key && !follows_rows(reading, header) &&
+           (header + 1 == reading->count || names[1].split.count == names->split.count);
+}
+
+static size_t find_header(const Reading *reading) {
+    size_t by_looks = 0;
+    for (size_t i = 1; i < reading->count && i <= MOST_TITLES; i++) {
+        by_looks = may_be_header(reading, i) ? i : by_looks;
+    }
+    for (size_t i = 0; i < reading->count && i <= MOST_TITLES; i++) {
+        if (!reading->lines[by_looks].names_key && is_header_by_key(reading, i)) {
+            return i;
+        }
+    }
+    return by_looks;
+}
+
 static void read_with(const Head *head, Splitter splitter, Reading *reading) {
     *reading = (Reading){.splitter = splitter};
     sample_lines(head, reading);
-    for (size_t i = 1; i < reading->count && i <= MOST_TITLES; i++) {
-        if (may_be_header(reading, i)) {
-            reading->header = i;
-        }
-    }
+    reading->header = find_header(reading);
     const Line *header = &reading->lines[reading->header];
     size_t agreeing = 0;
     for (size_t i = reading->header; i < reading->count; i++) {
@@ -160,6 +243,9 @@ static void read_with(const Head *head, Splitter splitter, Reading *reading) {
 static bool is_better(const Reading *a, const Reading *b) {
     const Line *ours = &a->lines[a->header];
     const Line *theirs = &b->lines[b->header];
+    if (ours->names_key != theirs->names_key) {
+        return ours->names_key;
+    }
     if (ours->split.count <= 1 || theirs->split.count <= 1) {
         return ours->split.count > 1;
     }
@@ -172,39 +258,41 @@ static bool is_better(const Reading *a, const Reading *b) {
     return ours->split.count > theirs->split.count;
 }
 
-static void choose_reading(const Head *head, Splitter splitter, Reading *best) {
-    if (splitter.delimiter) {
-        read_with(head, splitter, best);
-        return;
+/* Whether a space follows each separator of the header and most of the rows', as in "1, Ann, Oslo".
+ * One row that someone typed without them must not change how all the others are read. */
+static bool is_spaced(const Reading *reading) {
+    const Line *header = &reading->lines[reading->header];
+    size_t spaced = 0;
+    size_t tight = 0;
+    for (size_t i = reading->header + 1; i < reading->count; i++) {
+        spaced += reading->lines[i].spaced;
+        tight += reading->lines[i].tight;
     }
-    splitter.delimiter = ',';
-    read_with(head, splitter, best);
-    for (const char *delimiter = "\t;|"; *delimiter; delimiter++) {
+    return header->spaced > 0 && header->tight == 0 && (spaced > tight || tight == 0);
+}
+
+static void try_delimiter(const Head *head, const Layout *layout, char delimiter,
+                          Reading *reading) {
+    Splitter splitter = layout->splitter;
+    splitter.delimiter = delimiter;
+    splitter.spaced = layout->kind == LAYOUT_CSV && delimiter != ' ';
+    read_with(head, splitter, reading);
+    if (splitter.spaced && !is_spaced(reading)) {
+        splitter.spaced = false;
+        read_with(head, splitter, reading);
+    }
+}
+
+static void choose_reading(const Head *head, const Layout *layout, Reading *best) {
+    const char stated = layout->splitter.delimiter;
+    try_delimiter(head, layout, (char)(stated ? stated : ','), best);
+    for (const char *delimiter = stated ? "" : "\t;|"; *delimiter; delimiter++) {
         Reading other;
-        splitter.delimiter = *delimiter;
-        read_with(head, splitter, &other);
+        try_delimiter(head, layout, *delimiter, &other);
         if (is_better(&other, best)) {
             *best = other;
         }
     }
-}
-
-/* Whether a space follows each separator of the header and the rows, as in "1, Ann, Oslo". */
-static bool is_spaced(const Head *head, const Reading *reading) {
-    Splitter spaced = reading->splitter;
-    spaced.spaced = true;
-    for (size_t i = reading->header; i < reading->count; i++) {
-        const Line *line = &reading->lines[i];
-        const Split split = split_record(spaced, (char *)head->buffer.bytes + line->start,
-                                         line->split.length, head->fields, MAX_COLUMNS);
-        for (size_t at = 1; at < split.count && at < MAX_COLUMNS; at++) {
-            const char *bytes = head->fields[at].bytes;
-            if (head->fields[at].length && bytes[bytes[-1] == '"' ? -2 : -1] != ' ') {
-                return false;
-            }
-        }
-    }
-    return spaced.delimiter != ' ' && reading->lines[reading->header].filled > 1;
 }
 
 static EbbStatus load_head(const InputFile *input, size_t wanted, Head *head, EbbError *error) {
@@ -228,7 +316,7 @@ static EbbStatus load_head(const InputFile *input, size_t wanted, Head *head, Eb
                     "ends in .zip or .xlsx.",
                     input->path);
     }
-    head->start = memcmp(bytes, "\xEF\xBB\xBF", 3) == 0 ? 3 : 0;
+    head->start = layout_mark_length(bytes);
     return EBB_OK;
 }
 
@@ -250,6 +338,11 @@ static EbbStatus take_header(Arena *arena, const InputFile *input, const Head *h
     }
     layout->has_content = true;
     layout->header_line = line;
+    if (header->filled > 1) {
+        const size_t length = header->split.length;
+        layout->header = (Field){(char *)arena_copy(arena, bytes + header->start, length),
+                                 (uint32_t)length, false};
+    }
     layout->body = (int64_t)next;
     layout->body_line = 1 + split_count_lines(bytes, next);
     const Split split = split_record(layout->splitter, bytes + header->start, header->split.length,
@@ -281,14 +374,13 @@ static EbbStatus read_head(Arena *arena, const InputFile *input, Head *head, Lay
     Reading reading;
     for (size_t wanted = FIRST_LOOK;; wanted *= 2) {
         TRY(load_head(input, wanted, head, error));
-        choose_reading(head, layout->splitter, &reading);
+        choose_reading(head, layout, &reading);
         if (head->whole || reading.count >= ENOUGH_LINES || wanted >= LONGEST_HEAD) {
             break;
         }
     }
     layout->splitter = reading.splitter;
     if (reading.count > 0) {
-        layout->splitter.spaced = layout->kind == LAYOUT_CSV && is_spaced(head, &reading);
         return take_header(arena, input, head, &reading.lines[reading.header], layout, error);
     }
     if (!head->whole) {
@@ -305,7 +397,7 @@ EbbStatus layout_read(Arena *arena, const InputFile *input, Layout *layout, EbbE
     if (!buffer_reserve(&fields, MAX_COLUMNS * sizeof(Field))) {
         return FAIL_MEMORY(error);
     }
-    Head head = {.fields = fields.bytes};
+    Head head = {.fields = fields.bytes, .key = layout->key};
     const EbbStatus status = layout->kind == LAYOUT_JSON_LINES
                                  ? read_json_head(input, &head, layout, error)
                                  : read_head(arena, input, &head, layout, error);

@@ -173,6 +173,7 @@ static EbbStatus fill_sheet(const void *context, Sheet *sheet) {
     sheet->names = request->selection.names;
     sql_bind(&sql, "fields", names_join(sql.arena, request->selection.fields, ", "));
     sql_bind(&sql, "condition", request->selection.condition);
+    sql_bind(&sql, "quoting", request->selection.quoted ? ", FORCE_QUOTE *" : "");
     if (postgres_copy_out(request->remote->server, &sql, SQL_FETCH, take_row, sheet) != EBB_OK) {
         return fail_source(request->remote);
     }

@@ -43,6 +43,7 @@ typedef struct Selection {
     Names names, fields;
     const char *condition;
     bool partial; /* the table has rows, even if none meets the condition */
+    bool quoted;  /* so that a row of nothing but spaces is not skipped as empty */
 } Selection;
 
 /* Fetches the selected rows, to be read as `source`, whose names are prefixed already. */

@@ -15,8 +15,13 @@ BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
 SET LOCAL synchronize_seqscans = off;
 SET LOCAL jit = off
 
+-- Renaming an enum's label changes values without writing a row.
+
 -- name: SQL_COLUMNS
-SELECT a.attname, b.typname, a.attnum || ' ' || format_type(a.atttypid, a.atttypmod)
+SELECT a.attname, b.typname,
+       concat_ws(' ', a.attnum, format_type(a.atttypid, a.atttypmod),
+                 (SELECT array_agg(e.enumlabel ORDER BY e.oid) FROM pg_enum e
+                  WHERE e.enumtypid IN (b.oid, b.typelem)))
 FROM pg_attribute a JOIN pg_type d ON d.oid = a.atttypid
 JOIN pg_type b ON b.oid = coalesce(nullif(d.typbasetype, 0), d.oid)
 WHERE a.attrelid = CAST({relation_text} AS regclass) AND a.attnum > 0 AND NOT a.attisdropped
@@ -38,4 +43,4 @@ FROM pg_class WHERE oid = CAST({relation_text} AS regclass)
 (age(t.xmin) BETWEEN 0 AND (SELECT age(CAST('{transaction}' AS xid))))
 
 -- name: SQL_FETCH
-COPY (SELECT {fields} FROM {relation} t WHERE {condition}) TO STDOUT (FORMAT csv)
+COPY (SELECT {fields} FROM {relation} t WHERE {condition}) TO STDOUT (FORMAT csv{quoting})

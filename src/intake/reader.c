@@ -139,6 +139,12 @@ static EbbStatus check_fields(const Part *part, const Record *record, const char
     return EBB_OK;
 }
 
+static inline bool repeats_header(Field header, const char *bytes, size_t length) {
+    const size_t mark = layout_mark_length(bytes);
+    return length == mark + header.length && header.length &&
+           memcmp(bytes + mark, header.bytes, header.length) == 0;
+}
+
 static EbbStatus split_one(Reader *reader, size_t row, EbbError *error) {
     const Part *part = reader->part;
     const Record *record = &reader->records[row];
@@ -163,6 +169,13 @@ static EbbStatus split_one(Reader *reader, size_t row, EbbError *error) {
     }
     if (split.fault) {
         return layout_fail_quote(&part->input, record->line, bytes, split, error);
+    }
+    if (repeats_header(part->layout.header, bytes, length)) {
+        return FAIL(error,
+                    "%s, line %" PRId64
+                    ": the header is repeated, as when files are joined. Remove "
+                    "the line, or deliver the files apart in one folder.",
+                    part->input.path, record->line);
     }
     if (split.count != width || part->has_unnamed) {
         TRY(check_fields(part, record, bytes, split, fields, error));

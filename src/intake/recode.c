@@ -1,5 +1,8 @@
-/* Converts an input to UTF-8 with iconv, block by block. */
+/* Converts an input to UTF-8 with iconv, block by block. Many encodings accept any bytes, so a file
+ * that has since been saved as UTF-8 is refused: each of its accents would become two letters. */
 #include "intake/unpack.h"
+
+#include "intake/split.h"
 
 #include <errno.h>
 #include <iconv.h>
@@ -13,6 +16,7 @@ typedef struct Recoding {
     int64_t consumed;
     char held[INPUT_SLACK]; /* the start of a character that the last block cut */
     size_t held_length;
+    bool beyond_ascii, beyond_utf8; /* what the input has shown */
 } Recoding;
 
 static EbbStatus fail_encoding(const Recoding *recoding, EbbError *error) {
@@ -40,8 +44,26 @@ static EbbStatus convert(Recoding *recoding, char **in, size_t *left, EbbError *
     return EBB_OK;
 }
 
+/* A character that a block's edge may have cut is passed over. */
+static void note_bytes(Recoding *recoding, const char *bytes, size_t length) {
+    enum { CUT_BYTES = 3 };
+    size_t start = 0;
+    while (recoding->consumed && start < CUT_BYTES && start < length &&
+           (bytes[start] & 0xC0) == 0x80) {
+        start++;
+    }
+    const size_t left = length - start - split_valid_text(bytes + start, length - start);
+    recoding->beyond_utf8 = left > (length == INPUT_BLOCK ? CUT_BYTES : 0);
+    for (size_t i = start; i < length - left && !recoding->beyond_ascii; i++) {
+        recoding->beyond_ascii = (bytes[i] & 0x80) != 0;
+    }
+}
+
 static EbbStatus recode_block(void *context, char *bytes, size_t length, EbbError *error) {
     Recoding *recoding = context;
+    if (!recoding->beyond_utf8) {
+        note_bytes(recoding, bytes, length);
+    }
     char *in = memcpy(bytes - recoding->held_length, recoding->held, recoding->held_length);
     size_t left = recoding->held_length + length;
     TRY(convert(recoding, &in, &left, error));
@@ -57,6 +79,13 @@ static EbbStatus recode_all(Recoding *recoding, const InputFile *input, EbbError
     TRY(input_visit(input, recode_block, recoding, error));
     if (recoding->held_length) {
         return fail_encoding(recoding, error);
+    }
+    if (recoding->beyond_ascii && !recoding->beyond_utf8) {
+        return FAIL(
+            error,
+            "%s is UTF-8, and reading it in the encoding %s would garble it. Say --encoding utf-8, "
+            "or give only the other sources an ENCODING in DEFINE SOURCE.",
+            recoding->path, recoding->encoding);
     }
     return convert(recoding, NULL, &recoding->held_length, error);
 }

@@ -29,7 +29,7 @@ typedef struct Scratch {
 /* What one block's last byte means for the next block. */
 typedef struct Carry {
     uint64_t inside; /* all ones or all zeros */
-    uint64_t may_open, carriage_return;
+    uint64_t may_open, starts_field, carriage_return;
     uint64_t
         quoting; /* all ones, or all zeros in a format where a line break always ends a record */
 } Carry;
@@ -75,6 +75,21 @@ static inline uint64_t find_quoted(const Masks *masks, Carry *carry) {
             return inside;
         }
         quotes ^= strays & (0 - strays);
+    }
+}
+
+/* In a spaced file a quote may open after the spaces that start a field, so they are marked as
+ * delimiters. Adding one at the start of a run of bits clears the run. */
+static void mark_leading_spaces(Splitter splitter, const char *text, size_t blocks, Masks *masks,
+                                Carry *carry) {
+    Masks found[STEP_BLOCKS];
+    splitter.find(text, blocks, ' ', found);
+    for (size_t i = 0; i < blocks; i++) {
+        const uint64_t spaces = found[i].delimiter;
+        const uint64_t breaks = masks[i].line_feed | masks[i].carriage_return;
+        const uint64_t starts = ((masks[i].delimiter | breaks) << 1 | carry->starts_field) & spaces;
+        masks[i].delimiter |= spaces & ~(spaces + starts);
+        carry->starts_field = (masks[i].delimiter | breaks) >> 63;
     }
 }
 
@@ -212,8 +227,11 @@ static EbbStatus step(Walk *walk, EbbError *error) {
     const Splitter splitter = walk->segment->part->layout.splitter;
     Masks masks[STEP_BLOCKS];
     uint32_t breaks[STEP_BYTES + 1];
-    splitter.find((const char *)scratch->text.bytes + walk->scanned, blocks, splitter.delimiter,
-                  masks);
+    const char *text = (const char *)scratch->text.bytes + walk->scanned;
+    splitter.find(text, blocks, splitter.delimiter, masks);
+    if (splitter.spaced) {
+        mark_leading_spaces(splitter, text, blocks, masks, &walk->carry);
+    }
     const size_t count = find_breaks(masks, blocks, &walk->carry, breaks);
     if (make_room(walk, count)) {
         take_records(walk, breaks, count);
@@ -303,7 +321,7 @@ static EbbStatus scan_from(Snapshot *snapshot, Walk walk, int64_t from, EbbError
     walk.origin = walk.guessing && segment->begin < from ? segment->begin : from;
     walk.lenient = snapshot->source.lenient;
     walk.scanned = walk.record = (size_t)(from - walk.origin);
-    walk.carry.may_open = segment->start != NO_START;
+    walk.carry.may_open = walk.carry.starts_field = segment->start != NO_START;
     walk.carry.quoting = segment->part->layout.kind == LAYOUT_JSON_LINES ? 0 : UINT64_MAX;
     TRY(input_acquire(&segment->part->input, &walk.handle, error));
     return input_release(walk.handle, walk_segment(snapshot, &walk, error), error);

@@ -105,7 +105,8 @@ EbbStatus sheet_finish(Sheet *sheet, EbbStatus status, Arena *arena, MaskFinder 
         TRY(input_replace(arena, input, sheet->spool, sheet->spool->size - sheet->written,
                           sheet->error));
     }
-    *layout = (Layout){.kind = LAYOUT_SHEET, .splitter = {.find = find, .delimiter = ','}};
+    *layout = (Layout){
+        .kind = LAYOUT_SHEET, .splitter = {.find = find, .delimiter = ','}, .key = sheet->key};
     if (sheet->names.count) {
         layout->has_content = true;
         layout->names = sheet->names;

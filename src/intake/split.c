@@ -60,6 +60,9 @@ Split split_record(Splitter splitter, char *bytes, size_t limit, Field *fields, 
     for (size_t start = 0;;) {
         size_t end = next_stop(&stops);
         Field field = {0};
+        while (splitter.spaced && start < limit && bytes[start] == ' ') {
+            start++;
+        }
         if (start < limit && bytes[start] == '"') {
             const size_t close = closing_quote(&stops, limit, &field.escaped);
             end = close == limit ? limit : field_end(&stops, next_stop(&stops), limit);
@@ -79,6 +82,9 @@ Split split_record(Splitter splitter, char *bytes, size_t limit, Field *fields, 
             end = field_end(&stops, end, limit);
             field.bytes = bytes + start;
             field.length = (uint32_t)(end - start);
+            while (splitter.spaced && field.length && field.bytes[field.length - 1] == ' ') {
+                field.length--;
+            }
         }
         if (split.count < capacity) {
             fields[split.count] = field;
@@ -90,7 +96,6 @@ Split split_record(Splitter splitter, char *bytes, size_t limit, Field *fields, 
             return split;
         }
         start = end + 1;
-        start += splitter.spaced && start < limit && bytes[start] == ' ';
     }
 }
 

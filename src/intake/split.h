@@ -11,7 +11,7 @@ enum { MAX_RECORD_BYTES = 64 << 20, MAX_COLUMNS = 4096 };
 typedef struct Splitter {
     MaskFinder find;
     char delimiter;
-    bool spaced;  /* a space after a delimiter belongs to it */
+    bool spaced;  /* spaces round a field, outside its quotes, are no part of it */
     bool lenient; /* ""Bo"" is Bo, as some exporters write it */
 } Splitter;
 

@@ -5,6 +5,7 @@
  * Types are first guessed from the differing records alone. The others could only turn a column
  * into text, which changes nothing if each differing value is written just as it would be shown. */
 #include "base/text.h"
+#include "engine/dialect.h"
 #include "intake/snapshot.h"
 #include "report/diff.sql.h"
 #include "report/output.h"
@@ -204,12 +205,44 @@ static EbbStatus check_keys(Diff *diff, size_t side) {
                 place_of(diff, side, found, 2));
 }
 
+/* Decimals are shown with the places that the differing records need, as they are after a guess. */
+static EbbStatus narrow_decimals(Diff *diff) {
+    Columns narrow = columns_copy(diff->sql.arena, diff->columns);
+    bool any = false;
+    EACH(column, narrow) {
+        if (column->type.kind == TYPE_DECIMAL) {
+            column->type = (Type){.kind = TYPE_NUMBER};
+            any = true;
+        }
+    }
+    if (!any) {
+        return EBB_OK;
+    }
+    recall_all(diff);
+    TRY(cancel_common(diff));
+    TRY(snapshot_profile_together(diff->snapshots, SIDES, diff->sql.arena, &narrow,
+                                  diff->sql.error));
+    diff->columns = narrow;
+    return EBB_OK;
+}
+
 static EbbStatus write_changes(Diff *diff, Output output) {
+    Arena *arena = diff->sql.arena;
     const char *name = "change";
     while (columns_find(diff->columns, name)) {
-        name = arena_format(diff->sql.arena, "_%s", name);
+        name = arena_format(arena, "_%s", name);
     }
-    sql_bind(&diff->sql, "change", sql_name(diff->sql.arena, name));
+    sql_bind(&diff->sql, "change", sql_name(arena, name));
+    Names shown = {0};
+    EACH(column, diff->columns) {
+        const char *value = sql_name(arena, column->name);
+        LIST_ADD(arena, &shown,
+                 type_is_number(column->type)
+                     ? arena_format(arena, "CAST(%s AS %s) AS %s", value,
+                                    dialect_type(arena, column->type), value)
+                     : value);
+    }
+    sql_bind(&diff->sql, "shown", names_join(arena, shown, ", "));
     return output_query(&diff->sql, SQL_CHANGES, output, NULL);
 }
 
@@ -236,6 +269,7 @@ static EbbStatus compare(Diff *diff, FILE *out) {
             TRY(check_keys(diff, side));
         }
         TRY(refuse_respelling(diff));
+        TRY(output.format == FORMAT_CSV ? narrow_decimals(diff) : EBB_OK);
     }
     return write_changes(diff, output);
 }

@@ -30,7 +30,7 @@ SELECT _ebb_file, _ebb_line, _ebb_first_file, _ebb_first_line, {key#r} FROM (
 WHERE _ebb_first_line IS NOT NULL ORDER BY _ebb_file, _ebb_line LIMIT 1
 
 -- name: SQL_CHANGES
-SELECT _ebb_change AS {change}, {columns} FROM (
+SELECT _ebb_change AS {change}, {shown} FROM (
     SELECT CASE WHEN o._ebb_line IS NULL THEN 'added' ELSE 'changed' END AS _ebb_change,
            {columns|n.@}
     FROM {new} n LEFT JOIN {old} o ON {key=n,o}

@@ -48,6 +48,7 @@ static void take_metadata(Parser *parser, Draft *draft) {
             import->lud = metadata->incremental_key;
         }
     }
+    import->source.key = name_list_texts(parser->arena, draft->table.key);
     if (draft->versioned) {
         import->lud = (Name){0};
         import->snapshot = true;

@@ -112,6 +112,7 @@ typedef struct Source {
     const char *encoding, *delimiter, *decimal, *date_order;
     const char *column_prefix; /* COLPREFIX: put before each name in the header */
     Columns declared;          /* prefixed, like every column name in the plan */
+    Names key;                 /* not prefixed: it tells a file's header from titles */
     Names systems;
     Nesting nesting;
     const char *stylesheet; /* XSLT: a path from the working directory */
