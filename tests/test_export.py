@@ -94,6 +94,18 @@ class Export(EbbTest):
         self.assertEqual(self.exported(), {"in/raw_export.txt": content})
         self.assert_round_trip("SELECT x_id, x_price, x_name FROM source.T")
 
+    def test_decimals_between_semicolons_are_not_read_as_thousands(self):
+        self.script("DEFINE SOURCE T DELIMITER[';'] END IMPORT SOURCE T PRIMARYKEY[id]")
+        self.load(T="id;v | 1;1,234")
+        self.ebb("export", "T", "--to", "out")
+        self.ebb("run", "main.hrf", "--data", "out")
+        self.assert_rows("SELECT v FROM source.T", "1.234")
+
+    def test_a_nested_source_is_not_written_flat(self):
+        self.script("DEFINE SOURCE T FILE['t.json'] ROWS['lines'] END IMPORT SOURCE T PRIMARYKEY[id]")
+        self.load(files={"t.json": '{"lines": [{"id": 1}]}'})
+        self.ebb("export", "T", "--to", "out", status=1, says="nested document")
+
     def test_each_system_gets_its_own_rows(self):
         self.script("""
             DEFINE SOURCE P PRIMARYKEY[id]; SYSTEMS[X, Y, Z]; END

@@ -28,6 +28,14 @@ static const char *name_for_pattern(Arena *arena, const char *pattern, const cha
     return text_string(&name);
 }
 
+/* In a flat file, paths would find no rows, and a scope would take that for their deletion. */
+static bool needs_nesting(const Source *source, Format format) {
+    const Nesting *nesting = &source->nesting;
+    const bool json = format == FORMAT_JSON || format == FORMAT_JSONL;
+    return source->stylesheet || (json && (nesting->fields.count > 0 ||
+                                           (nesting->rows && strcmp(nesting->rows, "/") != 0)));
+}
+
 /* A FILE pattern's ending decides the format. */
 static EbbStatus choose_file(const Export *export, const Source *source, ExportFile *file) {
     const Sql *sql = &export->reading->warehouse.sql;
@@ -42,6 +50,12 @@ static EbbStatus choose_file(const Export *export, const Source *source, ExportF
                     "one file instead, with --to NAME%s",
                     source->name, source->pattern, named ? " in that --format" : "", ending);
     }
+    if (needs_nesting(source, format)) {
+        return FAIL(sql->error,
+                    "the script reads %s from a nested document, which export cannot write. Write "
+                    "the table to one file instead, with --to NAME%s",
+                    source->name, ending);
+    }
     *file = (ExportFile){.name = name, .encoding = source->encoding, .output.format = format};
     if (source->delimiter) {
         file->output.delimiter = source->delimiter[0];
@@ -49,9 +63,15 @@ static EbbStatus choose_file(const Export *export, const Source *source, ExportF
     return EBB_OK;
 }
 
+/* Between semicolons, 1.234 could be read as a thousand and more, but 1,234 cannot. */
+static bool has_decimal_commas(const Source *source) {
+    return source->decimal ? name_equal(source->decimal, "comma")
+                           : name_equal(source->delimiter, ";");
+}
+
 static const char *fields_sql(Arena *arena, Columns columns, const Source *source, Format format) {
     const size_t prefix = source->column_prefix ? strlen(source->column_prefix) : 0;
-    const bool commas = format == FORMAT_CSV && name_equal(source->decimal, "comma");
+    const bool commas = format == FORMAT_CSV && has_decimal_commas(source);
     Names fields = {0};
     EACH(column, columns) {
         const char *value = arena_format(arena, "t.%s", sql_name(arena, column->name));
