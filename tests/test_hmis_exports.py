@@ -28,7 +28,7 @@ class Senders(HmisTest):
         self.upload(cover={"ImplementationID": ""})
         self.upload(cover={"ImplementationID": "", "SourceID": "XX-501"}, status=1, says="SourceID 'XX-501'")
         self.upload()
-        self.upload(cover={"SourceID": "XX-501"})
+        self.upload(cover={"SourceID": "XX-501", "ImplementationID": " db1"})
         with self.unchanged():
             self.upload(cover={"HashStatus": "4"}, status=1, says=["HashStatus 4", "--source", "--rebind"])
             self.upload(cover={"ImplementationID": "db2"}, status=1, says=["'db1'", "'db2'", "--source", "--rebind"])

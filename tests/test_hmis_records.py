@@ -198,7 +198,10 @@ class Replace(HmisTest):
         self.assert_outcome("3 ignored invalid")
         with self.unchanged():
             for cover, says in (({"ExportDirective": "1"}, "delta"), ({"ExportPeriodType": "1"}, "ExportPeriodType is 1"),
+                                ({"ExportDirective": "delta"}, "no readable ExportDirective"),
                                 ({"ExportEndDate": "soon"}, "ExportEndDate"), ({"ExportDate": "2030-01-01"}, "future")):
                 self.upload("--replace", cover=cover, status=1, says=says)
         delta = self.upload(cover={"ExportDirective": "1"}, Enrollment="EnrollmentID | e1", Exit=file("Exit", "1,2025-06-01,e1\n"))
         self.assertNotIn("--replace", delta.text)
+        self.upload("--replace", cover={"ExportDirective": ""}, Enrollment="EnrollmentID | e1", Exit=file("Exit", "1,2025-06-01,e1\n"))
+        self.assert_outcome("2 deleted scope")

@@ -77,6 +77,18 @@ class TwoSteps(HmisTest):
                     Enrollment="EnrollmentID,PersonalID,ProjectID,DateDeleted | other,dead,P2, | own2,c1,P1,2026-02-01")
         self.assert_outcome("other ignored denied | own2 deleted directive | s-own ignored denied")
 
+    def test_another_s_orphan_is_not_reached_through_a_new_parent(self):
+        self.add_user("kim", SERVICES)
+        for client, project in (("c1", "P1"), ("c1", "P9"), ("dead", "P2")):
+            self.upload("--user", "kim", Enrollment=f"EnrollmentID,PersonalID,ProjectID | later,{client},{project}")
+            self.assert_outcome("later ignored denied")
+        self.upload("--user", "kim", Enrollment="EnrollmentID,PersonalID,ProjectID | later,c1,P2")
+        self.assert_outcome("later inserted")
+
+    def test_only_the_owner_changes_the_settings(self):
+        self.add_user("kim", SERVICES)
+        self.send("--user", "kim", "--settings", self.write("on", "delete-services = yes\n"), status=1, says="owner")
+
     def test_a_directive_is_remembered_only_if_the_user_could_have_applied_it(self):
         self.add_user("kim", PROGRAMS)
         self.upload("--user", "kim", Client="PersonalID,DateDeleted | c2,2026-02-01",

@@ -67,33 +67,53 @@ static EbbStatus judge_moves(Load *load, Links links) {
                 arena_format(sql->arena, "'it would be moved, and ' || %s", rights_note(load)));
 }
 
-/* Orphans have no agency, which counts as another's. Adopting them matters only if that puts them
- * within the user's reach. */
-static bool adoption_gains(const Link *link) {
-    const User *user = link->child->batch->user;
-    const Import *child = link->child->import;
-    return link->child->memory.loaded && !link->child->fresh &&
-           !user_may(user, child->other_right) &&
-           (user_may(user, child->own_right) || user_may(user, link->parent->import->own_right));
+static const char *is_buried(const Load *load, Links links) {
+    Names tests = names_of(load->sql.arena, "FALSE");
+    EACH(link, links) {
+        if (link->child == load) {
+            const char *test = cascade_has_deleted_parent(link);
+            LIST_ADD(load->sql.arena, &tests, test);
+        }
+    }
+    return names_join(load->sql.arena, tests, " OR ");
+}
+
+/* Orphans have no agency, which counts as another's. Adopting them matters if it gives the user a
+ * way to delete them: by a right at the own agency, or by a parent that is deleted on arrival. */
+static void add_adoption(const Link *link, Names *adoptions) {
+    Load *child = link->child;
+    const User *user = child->batch->user;
+    const Import *parent = link->parent->import;
+    if (!child->memory.loaded || child->fresh || user_may(user, child->import->other_right)) {
+        return;
+    }
+    const bool by_right =
+        user_may(user, child->import->own_right) || user_may(user, parent->own_right);
+    link_bind(link);
+    sql_bind_text(&child->sql, "user_name", user->name);
+    sql_bind_bool(&child->sql, "by_right", by_right);
+    sql_bind_bool(&child->sql, "by_burial", !user_may(user, parent->other_right));
+    LIST_ADD(child->sql.arena, adoptions, sql_fill(&child->sql, SQL_ADOPTS));
 }
 
 static EbbStatus judge_adoptions(Load *load, Links links) {
     Sql *sql = &load->sql;
     Names adoptions = {0};
     EACH(link, links) {
-        if (link->parent == load && load->import->has_agency && adoption_gains(link)) {
-            link_bind(link);
-            sql_bind_text(&link->child->sql, "user_name", load->batch->user->name);
-            LIST_ADD(sql->arena, &adoptions, sql_fill(&link->child->sql, SQL_ADOPTS));
+        if (link->parent == load && load->import->has_agency) {
+            add_adoption(link, &adoptions);
         }
     }
-    if (adoptions.count == 0) {
+    int64_t any = 0;
+    TRY(adoptions.count ? sql_number(sql, SQL_ANY_NEW, &any) : EBB_OK);
+    if (!any) {
         return EBB_OK;
     }
     sql_bind(sql, "adopts", names_join(sql->arena, adoptions, " OR "));
-    sql_bind(sql, "agency", agency_after(load, "p"));
+    sql_bind(sql, "buried", is_buried(load, links));
+    sql_bind(sql, "agency", agency_after(load, "t"));
     return deny(load, SQL_ADOPTIONS,
-                "'it would bring records that others loaded to the user''s agency'");
+                "'it would let the user delete records that others loaded below it'");
 }
 
 EbbStatus moves_judge(Load *load, Links links) {

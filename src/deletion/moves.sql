@@ -14,6 +14,7 @@ WHERE NOT {links~t,h} AND NOT {allowed} AND ({moves})
 -- A user's own orphans are no one else's to lose: their parent may simply have been invalid.
 
 -- name: SQL_ADOPTS
+(({by_right} AND p._ebb_in_reach) OR ({by_burial} AND p._ebb_buried)) AND
 EXISTS (SELECT 1 FROM {rows} t
         WHERE {linked} AND NOT t._ebb_dead
           AND NOT EXISTS (SELECT 1 FROM ebb.runs r WHERE r.user_name = {user_name} AND r.run = t._ebb_first)
@@ -21,9 +22,16 @@ EXISTS (SELECT 1 FROM {rows} t
                           WHERE r.user_name = {user_name} AND e.table_id = {table_id} {sender|AND e.system = {sender_name}}
                             AND e.action = 'inserted' AND e.key = {key#t}))
 
+-- name: SQL_ANY_NEW
+SELECT 1 FROM {changes} WHERE _ebb_was = 'none' LIMIT 1
+
+-- A parent with no agency is the user's own orphan, to which a later upload could give one.
+
 -- name: SQL_ADOPTIONS
-SELECT {key|p.@}, p._ebb_system, p._ebb_file, p._ebb_line FROM {changes} p
-WHERE p._ebb_was = 'none' AND {agency} = {users_agency} AND ({adopts})
+SELECT {key|p.@}, p._ebb_system, p._ebb_file, p._ebb_line
+FROM (SELECT t.*, coalesce({agency} = {users_agency}, TRUE) AS _ebb_in_reach, ({buried}) AS _ebb_buried
+      FROM {changes} t WHERE _ebb_was = 'none') p
+WHERE {adopts}
 
 -- name: SQL_DENIED
 SELECT _ebb_system AS system, {key#d} AS key, 'denied' AS reason, coalesce(_ebb_file, 0) AS _ebb_file,

@@ -4,7 +4,7 @@
 #include "hmis/cover.sql.h"
 #include "hmis/rules.h"
 
-enum { IMPLEMENTATION, SOURCE, HASH_STATUS, DATE, START, END, DIRECTIVE, PERIOD_TYPE };
+enum { IMPLEMENTATION, SOURCE, HASH_STATUS, DATE, START, END, DIRECTIVE, PERIOD_TYPE, FAULT };
 enum { DIRECTIVE_DELTA = 1, PERIOD_REPORTING = 3 };
 
 static const char *const WITNESSES[] = {"Project", "Client", "Enrollment"};
@@ -45,8 +45,7 @@ static const char *why_partial(Arena *arena, Rows covers) {
     static const struct {
         size_t column;
         const char *name;
-    } needed[] = {{DIRECTIVE, "ExportDirective"},
-                  {PERIOD_TYPE, "ExportPeriodType"},
+    } needed[] = {{PERIOD_TYPE, "ExportPeriodType"},
                   {DATE, "ExportDate"},
                   {START, "ExportStartDate"},
                   {END, "ExportEndDate"}};
@@ -63,6 +62,10 @@ static const char *why_partial(Arena *arena, Rows covers) {
             return arena_format(arena, "its %s is blank or invalid%s", needed[i].name,
                                 needed[i].column == DATE ? ", or lies in the future" : "");
         }
+    }
+    if (rows_text(covers, 0, FAULT)) {
+        return arena_format(arena, "it has no readable ExportDirective (%s)",
+                            rows_text(covers, 0, FAULT));
     }
     if (rows_number(covers, 0, PERIOD_TYPE) != PERIOD_REPORTING) {
         return arena_format(arena, "its ExportPeriodType is %s, not 3 (a reporting period)",
