@@ -72,6 +72,11 @@ class Packaging(HmisTest):
         self.assert_rows("SELECT PersonalID, DOB, FirstName FROM Client ORDER BY 1", 'c1,1980-01-02,A "B", C | c2,1980-01-02,Bo')
         self.assert_outcome("e1 inserted | e2 inserted | e3 ignored invalid", "Enrollment")
 
+    def test_the_files_may_lie_deep_in_the_zip(self):
+        self.send(path=self.pack({"README.txt": "hello", "a/notes.pdf": "%PDF", "a/b/Client.csv": "PersonalID\nc1\n"}))
+        self.send(path=self.pack({"Client.csv": "PersonalID\nc2\n", "old/Exit.csv": "ExitID\nx1\n"}), says="old/Exit.csv")
+        self.assert_rows("SELECT count(*), (SELECT count(*) FROM Exit) FROM Client", "2,0")
+
     def test_a_file_without_a_header_or_a_key_spoils_only_itself(self):
         self.upload(Client="PersonalID | c1", Services="s1,e1,c1\ns2,e1,c1\n", Exit="EnrollmentID,ExitDate | e1,2025-01-01",
                     says=["Services.csv", "Exit.csv"])

@@ -123,7 +123,9 @@ c5,secret,,1.5,2026-01-01,
 c6,secret,,0,2026-12-03,
 c7,secret,,0,2026-01-01,2026-12-03
 c8,Ann,,0,2026-12-01 23:00,
-""", says=["6 ignored: not valid", "blank required field", "FirstName 1"])
+"c9,secret,,0,2026-01-01,"
+c10;secret;;0;2026-01-01;
+""", says=["8 ignored: not valid", "blank required field", "FirstName 1"])
         self.assert_rows("SELECT PersonalID, length(FirstName), DOB, DateUpdated FROM source.Client ORDER BY 1",
                          "c1,60,1980-02-03,2026-01-02 13:05:00 | c8,3,,2026-12-01 23:00:00")
         listed = self.ebb("results", "--reason", "invalid", says=[

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+import zipfile
 from xml.sax.saxutils import escape
 
 from harness import EBB, ROOT, for_seeds
@@ -158,7 +159,7 @@ class Fragments(XmlTest):
         self.assert_enrollment("2025-03-01,2025-05-01,2")
 
     def test_a_fragment_neither_makes_nor_revives_a_row(self):
-        self.post(move_in(), says=["1 MoveInDate record", "m1"])
+        self.post(move_in(), says="1 MoveInDate record, from line 3")
         self.post(*HOUSEHOLD, move_in())
         self.post(record("Enrollment", "E1", 1, 2), move_in(deleted=2))
         self.post(move_in(updated=9), made=day(9), says="Skipped")
@@ -232,12 +233,22 @@ class Merged(XmlTest):
         self.post(*HOUSEHOLD, employment(), education())
         self.add_user("far", "delete-any-agency-programs")
         self.add_user("near", "delete-agency-programs")
-        self.post(employment(deleted=2), flags=["--user", "far"], says=["lacks the right", "1 Employment record"])
+        self.post(employment(deleted=2), flags=["--user", "far"], says="1 ignored")
+        self.assert_outcome("1 ignored denied")
+        self.ebb("results", says="export.xml line 3: the user lacks the right to delete its Employment")
+        self.post(*HOUSEHOLD, education(), directive=2, made=day(5), flags=["--user", "far", "--replace"])
         self.post(employment(deleted=2), education(deleted=2), flags=["--user", "far"])
         self.assert_outcome("1 ignored denied")
         self.assert_merged("1,1,5")
         self.post(employment(deleted=2), flags=["--user", "near"])
         self.assert_merged("1,,5")
+
+    def test_an_early_deletion_is_remembered_only_with_the_right_to_it(self):
+        self.post(*HOUSEHOLD)
+        self.add_user("kim", "")
+        self.post(employment(deleted=9), move_in(deleted=9), flags=["--user", "kim"])
+        self.post(employment(), education())
+        self.assert_merged("1,1,5")
 
     def test_a_part_with_a_bad_date_is_invalid_and_deletes_nothing(self):
         self.post(*HOUSEHOLD, employment(), education())
@@ -287,6 +298,20 @@ class Documents(XmlTest):
     def test_a_document_may_be_compressed(self):
         self.send(path=self.write("export.xml.gz", gzip.compress(document(HOUSEHOLD).encode())))
         self.assert_rows("SELECT PersonalID FROM Client", "C1")
+
+    def test_a_document_may_be_in_a_zip(self):
+        with zipfile.ZipFile(self.folder / "upload.zip", "w") as archive:
+            archive.writestr("out/export.xml", document(HOUSEHOLD))
+            archive.writestr("README.txt", "hello")
+        self.send(path="upload.zip")
+        self.assert_rows("SELECT PersonalID FROM Client", "C1")
+
+    def test_the_journal_names_the_lines_of_the_document(self):
+        self.post(*HOUSEHOLD, record("Enrollment", "E2", ProjectID="P1", EntryDate="2025-03-01"))
+        self.post(*HOUSEHOLD, record("Client", "C2", FirstName="a\nb"), record("Client", "C3", DOB="never"), move_in(updated=2),
+                  record("Client", "C4", 1, 2), directive=2, made=day(5), flags=["--replace"])
+        self.assert_rows("SELECT key, cause FROM ebb.journal WHERE run = 2 AND key IN ('C2', 'C3', 'C4', 'E2') ORDER BY 1",
+                         "C2,export.xml line 6 | C3,export.xml line 8: DOB is not a date | C4,export.xml line 10 | E2,export.xml")
 
     def test_a_broken_document_changes_nothing(self):
         self.post(*HOUSEHOLD)

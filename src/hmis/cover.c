@@ -2,6 +2,7 @@
 #include "hmis/cover.h"
 
 #include "hmis/cover.sql.h"
+#include "hmis/glance.h"
 #include "hmis/rules.h"
 
 enum { IMPLEMENTATION, SOURCE, HASH_STATUS, DATE, START, END, DIRECTIVE, PERIOD_TYPE, FAULT };
@@ -9,28 +10,11 @@ enum { DIRECTIVE_DELTA = 1, PERIOD_REPORTING = 3 };
 
 static const char *const WITNESSES[] = {"Project", "Client", "Enrollment"};
 
-/* Keeps `query`'s rows as {name}. In it, {records} are those of one file. */
-static EbbStatus keep_from_file(const Run *run, Sql *sql, const char *file, const char *name,
-                                const char *query) {
-    const Source *source = rules_source(&run->plan, file);
-    Columns columns = columns_copy(sql->arena, source->declared);
-    Snapshot *snapshot = NULL;
-    TRY(snapshot_open(run->delivery, sql->arena, source, "", &snapshot, sql->error));
-    EbbStatus status = snapshot_profile(snapshot, sql->arena, &columns, sql->error);
-    if (status == EBB_OK) {
-        status = snapshot_rows(snapshot, sql, "records", columns);
-    }
-    if (status == EBB_OK) {
-        status = sql_keep(sql, name, query, NULL);
-    }
-    snapshot_close(snapshot);
-    return status;
-}
-
 static EbbStatus narrow_to_carried(const Run *run, Sql *sql, Rows *covers) {
     Names tests = {0};
     for (size_t i = 0; i < COUNT_OF(WITNESSES); i++) {
-        TRY(keep_from_file(run, sql, WITNESSES[i], "ids", SQL_CARRIED_IDS));
+        TRY(glance_keep(run->delivery, rules_source(&run->plan, WITNESSES[i]), sql, "ids",
+                        SQL_CARRIED_IDS));
         LIST_ADD(sql->arena, &tests, sql_fill(sql, "SELECT * FROM {ids}"));
     }
     sql_bind(sql, "ids", names_join(sql->arena, tests, " UNION "));
@@ -77,7 +61,8 @@ static const char *why_partial(Arena *arena, Rows covers) {
 EbbStatus cover_read(Run *run, Cover *cover) {
     Sql sql = run->batch.sql;
     Rows covers;
-    TRY(keep_from_file(run, &sql, "Export", "exports", "SELECT * FROM {records} r"));
+    TRY(glance_keep(run->delivery, rules_source(&run->plan, "Export"), &sql, "exports",
+                    "SELECT * FROM {records} r"));
     sql_bind(&sql, "carried", "TRUE");
     TRY(sql_rows(&sql, SQL_COVERS, &covers));
     if (covers.count > 1) {

@@ -21,16 +21,25 @@ static EbbStatus check_path(const char *path, EbbError *error) {
     return EBB_OK;
 }
 
-/* Opens the warehouse too: an archive is unpacked before the lock is taken. */
-static EbbStatus open_export(Run *run, const char *path, Names *params) {
-    EbbError *error = run->batch.sql.error;
-    TRY(check_path(path, error));
+/* Opens the warehouse too: an archive is unpacked before the lock is taken. `xml` is set only if
+ * the export is XML. */
+static EbbStatus open_export(Run *run, const char *path, XmlTrace *xml) {
+    const Sql *sql = &run->batch.sql;
+    XmlDocument document = {.path = path};
+    TRY(check_path(path, sql->error));
     if (xml_is_document(path)) {
-        LIST_ADD(run->batch.sql.arena, params, "XML=TRUE");
-        return xml_deliver(run, path);
+        TRY(delivery_open_file(run->batch.options, path, &document.holder, sql->error));
+    } else {
+        TRY(delivery_open(run->batch.options, path, &document.holder, sql->error));
+        document.member = xml_lone_document(document.holder, sql->arena);
+        if (!document.member) {
+            run->delivery = document.holder;
+            return run_open_warehouse(run);
+        }
     }
-    TRY(delivery_open(run->batch.options, path, &run->delivery, error));
-    return run_open_warehouse(run);
+    const EbbStatus status = xml_deliver(run, document, xml);
+    delivery_close(document.holder);
+    return status;
 }
 
 static EbbStatus import_export(Run *run, const void *request) {
@@ -39,10 +48,14 @@ static EbbStatus import_export(Run *run, const void *request) {
     Names params = {0}, kept_params;
     ScriptFiles kept_files;
     Cover cover;
+    XmlTrace xml = {0};
     run->owner = OWNER_HMIS;
     TRY(engine_require_file(run->batch.options, "ebb hmis import", sql->error));
     TRY(rules_parse(&run->problems, &run->plan, sql->error));
-    TRY(open_export(run, path, &params));
+    TRY(open_export(run, path, &xml));
+    if (xml.document) {
+        LIST_ADD(sql->arena, &params, "XML=TRUE");
+    }
     TRY(cover_read(run, &cover));
     if (run->batch.options->replace && cover.partial) {
         return FAIL(sql->error,
@@ -55,7 +68,9 @@ static EbbStatus import_export(Run *run, const void *request) {
     cover_add_params(sql->arena, &cover, &params);
     TRY(settings_add_params(&run->batch, kept_params, &params));
     TRY(rules_plan(run, kept_files, params));
-    return run_apply_delivery(run);
+    TRY(run_apply_delivery(run));
+    TRY(xml.document ? xml_journal_amend(run, &xml) : EBB_OK);
+    return run_conclude(run);
 }
 
 EbbStatus ebb_hmis_import(const EbbOptions *options, const char *path, EbbSummary **summary,

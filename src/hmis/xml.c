@@ -6,10 +6,9 @@
 #include "base/path.h"
 #include "engine/dialect.h"
 #include "engine/stream.h"
+#include "hmis/glance.h"
 #include "hmis/xml.sql.h"
-#include "hmis/xml_draft.h"
 #include "hmis/xml_fold.h"
-#include "intake/snapshot.h"
 #include "intake/unpack.h"
 
 #include <string.h>
@@ -27,22 +26,32 @@ typedef struct Translation {
     Sql sql;
     Names lacking; /* see xml_lacking */
     Lender enrollments, project_cocs;
+    XmlTrace *trace;
+    Sheet places; /* for each row written: its file, its line there, and its line in the document */
 } Translation;
+
+static bool is_called_xml(const char *path) {
+    const size_t stem = unpack_stem_length(path);
+    return stem > 4 && strncasecmp(path + stem - 4, ".xml", 4) == 0;
+}
+
+const char *xml_lone_document(const Delivery *delivery, Arena *arena) {
+    const Names files = delivery_unread(delivery, arena);
+    return files.count == 1 && is_called_xml(files.items[0]) ? files.items[0] : NULL;
+}
 
 bool xml_is_document(const char *path) {
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode)) {
         return false;
     }
-    const size_t stem = unpack_stem_length(path);
     char head[64] = {0};
     FILE *file = fopen(path, "rbe");
     if (file) {
         head[fread(head, 1, sizeof head - 1, file)] = '\0';
         fclose(file);
     }
-    return (stem > 4 && strncasecmp(path + stem - 4, ".xml", 4) == 0) ||
-           head[strspn(head, "\xEF\xBB\xBF\xFE\xFF \t\r\n")] == '<';
+    return is_called_xml(path) || head[strspn(head, "\xEF\xBB\xBF\xFE\xFF \t\r\n")] == '<';
 }
 
 /* The sender's rows, deleted ones too. */
@@ -75,16 +84,11 @@ static EbbStatus with_draft(Translation *translation, const char *name, DraftUse
     const XmlDrafts *drafts = &translation->drafts;
     const XmlDraft *draft = &drafts->items[xml_file(drafts->files, name) - drafts->files.items];
     Sql sql = translation->sql;
-    Columns columns = columns_copy(sql.arena, draft->source.declared);
     Snapshot *snapshot = NULL;
     sql_bind_text(&sql, "file", name);
     sql_bind_names(&sql, "id", names_of(sql.arena, draft->file->key));
     sql_bind_names(&sql, "columns", draft->file->columns);
-    TRY(snapshot_open(drafts->delivery, sql.arena, &draft->source, "", &snapshot, sql.error));
-    EbbStatus status = snapshot_profile(snapshot, sql.arena, &columns, sql.error);
-    if (status == EBB_OK) {
-        status = snapshot_rows(snapshot, &sql, "draft", columns);
-    }
+    EbbStatus status = glance_open(drafts->delivery, &draft->source, &sql, "draft", &snapshot);
     if (status == EBB_OK) {
         status = use(translation, draft, &sql);
     }
@@ -142,19 +146,32 @@ static Names carried_columns(const Translation *translation, const XmlDraft *dra
     return carried;
 }
 
-static EbbStatus copy_rows(const Sql *sql, Sheet *sheet) {
+/* `cells` end with the row's line in the document. `line`, the sheet's, is moved past the row. */
+static EbbStatus copy_row(const Cell *cells, const char *file, Sheet *sheet, int64_t *line,
+                          Sheet *places) {
+    const Cell *origin = &cells[sheet->names.count];
+    sheet_cell(places, file, strlen(file));
+    xml_write_line(places, (*line)++);
+    sheet_cell(places, origin->bytes, origin->length);
+    for (const Cell *cell = cells; cell < origin; cell++) {
+        sheet_cell(sheet, cell->bytes, cell->length);
+        *line += split_count_lines(cell->bytes, cell->length);
+    }
+    TRY(sheet_end_row(places));
+    return sheet_end_row(sheet);
+}
+
+static EbbStatus copy_rows(const Sql *sql, const char *file, Sheet *sheet, Sheet *places) {
     Stream *stream = NULL;
+    int64_t line = 2;
     const char *query = sql_fill(sql, SQL_IN_ORDER);
     TRY(arena_check(sql->arena, sql->error));
     EbbStatus status = stream_open(sql->engine, sql->arena, query, &stream, sql->error);
     for (size_t count = 1; count > 0 && status == EBB_OK;) {
-        const Cell *cell = NULL;
-        status = stream_next(stream, &cell, &count, sql->error);
+        const Cell *cells = NULL;
+        status = stream_next(stream, &cells, &count, sql->error);
         for (size_t row = 0; status == EBB_OK && row < count; row++) {
-            for (size_t i = 0; i < sheet->names.count; i++, cell++) {
-                sheet_cell(sheet, cell->bytes, cell->length);
-            }
-            status = sheet_end_row(sheet);
+            status = copy_row(cells + row * (sheet->names.count + 1), file, sheet, &line, places);
         }
     }
     stream_close(stream);
@@ -166,7 +183,9 @@ static EbbStatus write_file(Translation *translation, const XmlDraft *draft, Sql
     const Names carried = carried_columns(translation, draft);
     Sheet sheet = made_start(delivery, draft->source.name, carried, NULL, sql->error);
     sql_bind_names(sql, "carried", carried);
-    return made_finish(delivery, &sheet, draft->records ? copy_rows(sql, &sheet) : EBB_OK);
+    return made_finish(
+        delivery, &sheet,
+        draft->records ? copy_rows(sql, draft->source.name, &sheet, &translation->places) : EBB_OK);
 }
 
 static EbbStatus translate_file(Translation *translation, const XmlDraft *draft, Sql *sql) {
@@ -174,7 +193,7 @@ static EbbStatus translate_file(Translation *translation, const XmlDraft *draft,
     if (draft->file->shape == XML_WHOLE) {
         sql_bind_query(sql, "rows", SQL_WHOLE_ROWS);
     } else {
-        TRY(xml_fold(translation->run, draft->file, sql));
+        TRY(xml_fold(translation->run, draft->file, sql, translation->trace));
     }
     add_lookups(translation, draft->file, sql);
     return write_file(translation, draft, sql);
@@ -201,38 +220,60 @@ static EbbStatus prepare(Translation *translation) {
     return with_draft(translation, project_cocs->file, keep_lender);
 }
 
-static EbbStatus translate(Translation *translation, const char *path) {
-    Run *run = translation->run;
-    Arena *arena = run->batch.sql.arena;
-    EbbError *error = run->batch.sql.error;
-    XmlDrafts *drafts = &translation->drafts;
-    drafts->files = xml_files(arena, &run->plan);
-    TRY(arena_check(arena, error));
-    TRY(xml_drafts_read(run->batch.options, arena, path, drafts, error));
-    if (drafts->skipped.count) {
-        LIST_ADD(arena, &run->batch.summary->notes,
-                 arena_format(arena, "%s has unknown elements, which were skipped: %s.",
-                              path_base(path), names_join(arena, drafts->skipped, ", ")));
-    }
-    TRY(made_open(run->batch.options, path, &run->delivery, error));
-    TRY(run_open_warehouse(run));
-    TRY(prepare(translation));
-    for (const XmlDraft *draft = drafts->items; draft < drafts->items + drafts->files.count;
-         draft++) {
+static EbbStatus write_files(Translation *translation) {
+    const XmlDrafts *drafts = &translation->drafts;
+    for (size_t i = 0; i < drafts->files.count; i++) {
+        const XmlDraft *draft = &drafts->items[i];
         const char *name = draft->source.name;
         Sql sql = translation->sql;
         if (draft->records) {
             TRY(with_draft(translation, name, translate_file));
-        } else if (!names_have(translation->lacking, arena_format(arena, "%s.*", name))) {
+        } else if (!names_have(translation->lacking, arena_format(sql.arena, "%s.*", name))) {
             TRY(write_file(translation, draft, &sql));
         }
     }
-    return arena_check(arena, error);
+    return EBB_OK;
 }
 
-EbbStatus xml_deliver(Run *run, const char *path) {
-    Translation translation = {.run = run};
-    const EbbStatus status = translate(&translation, path);
+static EbbStatus write_files_and_places(Translation *translation) {
+    Delivery *drafts = translation->drafts.delivery;
+    Sql sql = translation->sql;
+    Source places = {.name = "places", .delimiter = ",", .fixed = true, .lenient = true};
+    LIST_ADD(sql.arena, &places.declared, (Column){.name = "file", .type.kind = TYPE_TEXT});
+    LIST_ADD(sql.arena, &places.declared, (Column){.name = "line", .type.kind = TYPE_INTEGER});
+    LIST_ADD(sql.arena, &places.declared, (Column){.name = "xml_line", .type.kind = TYPE_INTEGER});
+    translation->places =
+        made_start(drafts, places.name, columns_names(sql.arena, places.declared), NULL, sql.error);
+    TRY(made_finish(drafts, &translation->places, write_files(translation)));
+    TRY(glance_keep(drafts, &places, &sql, "places", SQL_PLACES));
+    translation->trace->places = sql_fill(&sql, "{places}");
+    return arena_check(sql.arena, sql.error);
+}
+
+static EbbStatus translate(Translation *translation, XmlDocument document) {
+    Run *run = translation->run;
+    Arena *arena = run->batch.sql.arena;
+    EbbError *error = run->batch.sql.error;
+    XmlDrafts *drafts = &translation->drafts;
+    const char *name = document.member ? document.member : path_base(document.path);
+    translation->trace->document = name;
+    drafts->files = xml_files(arena, &run->plan);
+    TRY(arena_check(arena, error));
+    TRY(xml_drafts_read(run->batch.options, arena, document, drafts, error));
+    if (drafts->skipped.count) {
+        LIST_ADD(arena, &run->batch.summary->notes,
+                 arena_format(arena, "%s has unknown elements, which were skipped: %s.", name,
+                              names_join(arena, drafts->skipped, ", ")));
+    }
+    TRY(made_open(run->batch.options, document.path, &run->delivery, error));
+    TRY(run_open_warehouse(run));
+    TRY(prepare(translation));
+    return write_files_and_places(translation);
+}
+
+EbbStatus xml_deliver(Run *run, XmlDocument document, XmlTrace *trace) {
+    Translation translation = {.run = run, .trace = trace};
+    const EbbStatus status = translate(&translation, document);
     xml_drafts_close(&translation.drafts);
     return status;
 }

@@ -10,11 +10,11 @@
 #include <string.h>
 
 enum { AT_ROOT, AT_SOURCE, AT_EXPORT, AT_RECORD, AT_VALUE };
-enum { EXTRA_KIND, EXTRA_ID, EXTRA_CREATED, EXTRA_UPDATED, EXTRA_DELETED, EXTRAS };
+enum { EXTRA_KIND, EXTRA_ID, EXTRA_LINE, EXTRA_CREATED, EXTRA_UPDATED, EXTRA_DELETED, EXTRAS };
 enum { MOST_SKIPPED = 20, MOST_REMEMBERED = 400, DATE_LENGTH = 10, LONGEST_RECORD = 16 << 20 };
 
-static const char *const EXTRA_NAMES[EXTRAS] = {"XmlKind", "XmlID", "XmlCreated", "XmlUpdated",
-                                                "XmlDeleted"};
+static const char *const EXTRA_NAMES[EXTRAS] = {"XmlKind",    "XmlID",      "XmlLine",
+                                                "XmlCreated", "XmlUpdated", "XmlDeleted"};
 static const char *const DATE_NAMES[] = {"DateCreated", "DateUpdated", "DateDeleted"};
 
 typedef struct Value {
@@ -27,6 +27,7 @@ typedef struct OpenRow {
     Buffer text;
     size_t used;
     Value *values;
+    int64_t line;
 } OpenRow;
 
 /* The parser gives a name at one address each time, so a meaning is worked out only once. */
@@ -62,8 +63,9 @@ static size_t width_of(const XmlDraft *draft) {
     return draft->file->columns.count + EXTRAS;
 }
 
-static void clear_row(OpenRow *row, const XmlDraft *draft) {
+static void clear_row(OpenRow *row, const XmlDraft *draft, const XmlElement *element) {
     row->used = 0;
+    row->line = element->line;
     memset(row->values, 0, width_of(draft) * sizeof(Value));
 }
 
@@ -205,7 +207,7 @@ static EbbStatus start_record(DraftReader *reader, const XmlElement *element) {
     if (!type) {
         return EBB_OK;
     }
-    clear_row(&reader->record, type->draft);
+    clear_row(&reader->record, type->draft, element);
     for (size_t i = 0; i < element->attribute_count; i++) {
         const XmlAttribute *attribute = &element->attributes[i];
         const ptrdiff_t column = column_of(reader, type, attribute->name);
@@ -221,6 +223,11 @@ static void write_text(Sheet *sheet, XmlText text) {
     sheet_cell(sheet, text.bytes, text.length);
 }
 
+void xml_write_line(Sheet *sheet, int64_t line) {
+    char digits[24];
+    sheet_cell(sheet, digits, (size_t)snprintf(digits, sizeof digits, "%" PRId64, line));
+}
+
 static EbbStatus end_record(DraftReader *reader) {
     const RecordType *type = reader->type;
     const OpenRow *row = &reader->record;
@@ -232,6 +239,7 @@ static EbbStatus end_record(DraftReader *reader) {
     }
     sheet_cell(sheet, type->kind->element, strlen(type->kind->element));
     write_text(sheet, value_of(row, count + EXTRA_ID));
+    xml_write_line(sheet, row->line);
     for (size_t i = 0; i < COUNT_OF(DATE_NAMES); i++) {
         write_text(sheet, value_of(row, type->dates[i]));
     }
@@ -283,8 +291,12 @@ static EbbStatus end_export(DraftReader *reader, const XmlElement *element) {
                    derived ? (XmlText){&reader->hash_status, 1} : export_value(reader, *name));
     }
     for (size_t i = 0; i < EXTRAS; i++) { /* the export's date stands as XmlUpdated */
-        write_text(sheet,
-                   i == EXTRA_UPDATED ? export_value(reader, "ExportDate") : (XmlText){"", 0});
+        if (i == EXTRA_LINE) {
+            xml_write_line(sheet, reader->export.line);
+        } else {
+            write_text(sheet,
+                       i == EXTRA_UPDATED ? export_value(reader, "ExportDate") : (XmlText){"", 0});
+        }
     }
     reader->exports->records++;
     return sheet_end_row(sheet);
@@ -313,7 +325,7 @@ static EbbStatus on_start(void *context, const XmlElement *element, XmlText text
     } else if (depth == reader->open_depth + 1 &&
                name_equal(element->name, depth == AT_SOURCE ? "Source" : "Export")) {
         reader->open_depth = depth;
-        clear_row(depth == AT_SOURCE ? &reader->source : &reader->export, reader->exports);
+        clear_row(depth == AT_SOURCE ? &reader->source : &reader->export, reader->exports, element);
     }
     return EBB_OK;
 }
@@ -359,7 +371,9 @@ static void start_draft(const DraftReader *reader, const XmlFile *file, XmlDraft
     for (size_t i = 0; i < EXTRAS; i++) {
         LIST_ADD(arena, &columns,
                  (Column){.name = EXTRA_NAMES[i],
-                          .type.kind = i < EXTRA_CREATED ? TYPE_TEXT : TYPE_TIMESTAMP});
+                          .type.kind = i < EXTRA_LINE    ? TYPE_TEXT
+                                       : i == EXTRA_LINE ? TYPE_INTEGER
+                                                         : TYPE_TIMESTAMP});
     }
     *draft = (XmlDraft){.file = file,
                         .source = {.name = file->source->name,
@@ -389,11 +403,13 @@ static EbbStatus start_drafts(DraftReader *reader) {
     return arena_check(reader->arena, reader->error);
 }
 
-static EbbStatus read_document(const EbbOptions *options, DraftReader *reader, Spool *unpacked) {
+static EbbStatus read_document(const EbbOptions *options, DraftReader *reader, XmlDocument document,
+                               Spool *unpacked) {
     InputFile input;
     TRY(start_drafts(reader));
-    TRY(input_open(reader->arena, reader->path, unpacked, &input, reader->error));
-    spool_allow(unpacked, input.size);
+    TRY(delivery_open_input(document.holder, reader->arena, document.member, unpacked, &input,
+                            reader->error));
+    reader->path = input.path;
     Unpacking *unpacking = NULL;
     const EbbStatus status = unpack_begin(options, reader->arena, unpacked, &input, INT64_MAX,
                                           &unpacking, reader->error);
@@ -409,12 +425,12 @@ static EbbStatus read_document(const EbbOptions *options, DraftReader *reader, S
     return arena_check(reader->arena, reader->error);
 }
 
-EbbStatus xml_drafts_read(const EbbOptions *options, Arena *arena, const char *path,
+EbbStatus xml_drafts_read(const EbbOptions *options, Arena *arena, XmlDocument document,
                           XmlDrafts *drafts, EbbError *error) {
-    DraftReader reader = {.drafts = drafts, .arena = arena, .path = path, .error = error};
+    DraftReader reader = {.drafts = drafts, .arena = arena, .error = error};
     Spool unpacked = {0};
-    TRY(made_open(options, path, &drafts->delivery, error));
-    EbbStatus status = read_document(options, &reader, &unpacked);
+    TRY(made_open(options, document.path, &drafts->delivery, error));
+    EbbStatus status = read_document(options, &reader, document, &unpacked);
     for (size_t i = 0; drafts->items && i < drafts->files.count; i++) {
         status = made_finish(drafts->delivery, &drafts->items[i].sheet, status);
     }

@@ -3,6 +3,7 @@
  *
  *   XmlKind                             the record's element
  *   XmlID                               a fragment's own ID; an Inventory's ProjectCoCID
+ *   XmlLine                             where it starts in the document
  *   XmlCreated, XmlUpdated, XmlDeleted  its dates again, to be read as timestamps */
 #pragma once
 
@@ -18,6 +19,12 @@ typedef struct XmlDraft {
     int64_t records;
 } XmlDraft;
 
+typedef struct XmlDocument {
+    const char *path;   /* of the document, or of the folder or zip that holds it */
+    const char *member; /* its name in there; NULL if `path` is the document */
+    Delivery *holder;   /* `path`, opened */
+} XmlDocument;
+
 /* Starts with `files` alone set. */
 typedef struct XmlDrafts {
     XmlFiles files;
@@ -28,6 +35,9 @@ typedef struct XmlDrafts {
 } XmlDrafts;
 
 /* Close the drafts even if this fails. */
-EBB_CHECKED EbbStatus xml_drafts_read(const EbbOptions *options, Arena *arena, const char *path,
+EBB_CHECKED EbbStatus xml_drafts_read(const EbbOptions *options, Arena *arena, XmlDocument document,
                                       XmlDrafts *drafts, EbbError *error);
 void xml_drafts_close(XmlDrafts *drafts);
+
+/* Adds a cell with the number of a line. */
+void xml_write_line(Sheet *sheet, int64_t line);

@@ -5,8 +5,6 @@
 #include "engine/dialect.h"
 #include "hmis/xml_fold.sql.h"
 
-#include <string.h>
-
 /* The template for each kind, with {kind} and its {own} columns bound. */
 static const char *for_kinds(const Sql *outer, const XmlFile *file, const char *template,
                              const char *separator) {
@@ -50,35 +48,40 @@ static void bind_file(const XmlFile *file, Sql *sql) {
 /* Deleting a part takes the right that deleting its row would. */
 static void bind_rights(const Run *run, const XmlFile *file, Sql *sql) {
     const User *user = run->batch.user;
-    const bool own = !user || names_have(user->rights, file->import->own_right);
-    const bool other = !user || names_have(user->rights, file->import->other_right);
+    const bool own = user_may(user, file->import->own_right);
+    const bool other = user_may(user, file->import->other_right);
     sql_bind_bool(sql, "at_own_agency", own);
     sql_bind_bool(sql, "at_other_agency", other);
     sql_bind_text(sql, "agency", user ? user->agency : NULL);
     sql_bind_template(sql, "may_delete", own == other ? "{at_own_agency}" : SQL_MAY_DELETE);
 }
 
-static EbbStatus note_set_aside(const Run *run, const XmlFile *file, const Sql *sql) {
+static EbbStatus note_homeless(const Run *run, const XmlFile *file, const Sql *sql) {
     Arena *arena = sql->arena;
-    Rows counts;
-    TRY(sql_rows(sql, SQL_SET_ASIDE, &counts));
+    Rows counts = {0};
+    TRY(file->shape == XML_MERGED ? EBB_OK : sql_rows(sql, SQL_HOMELESS, &counts));
     for (size_t i = 0; i < counts.count; i++) {
-        const char *records = text_count(arena, rows_number(counts, i, 2),
+        const char *records = text_count(arena, rows_number(counts, i, 1),
                                          arena_format(arena, "%s record", rows_text(counts, i, 0)));
-        const char *example = rows_text(counts, i, 3);
         LIST_ADD(arena, &run->batch.summary->notes,
                  arena_format(arena,
-                              rows_number(counts, i, 1)
-                                  ? "Not deleted, since the user lacks the right to delete from "
-                                    "%s: %s, such as %s."
-                                  : "Skipped for lack of a live %s to belong to: %s, such as %s.",
-                              file->source->name, records,
-                              text_excerpt(arena, example, strlen(example))));
+                              "Skipped for lack of a live %s to belong to: %s, from line %s.",
+                              file->source->name, records, rows_text(counts, i, 2)));
     }
     return EBB_OK;
 }
 
-EbbStatus xml_fold(const Run *run, const XmlFile *file, Sql *sql) {
+static EbbStatus keep_denials(const XmlFile *file, Sql *sql, XmlTrace *trace) {
+    int64_t count;
+    TRY(sql_keep(sql, "denials", SQL_DENIALS, &count));
+    if (count) {
+        const XmlDenials denials = {file->source->name, sql_fill(sql, "{denials}"), count};
+        LIST_ADD(sql->arena, &trace->denials, denials);
+    }
+    return EBB_OK;
+}
+
+EbbStatus xml_fold(const Run *run, const XmlFile *file, Sql *sql, XmlTrace *trace) {
     bind_file(file, sql);
     bind_rights(run, file, sql);
     if (names_have(run->batch.options->rebuild, file->source->name)) {
@@ -89,7 +92,8 @@ EbbStatus xml_fold(const Run *run, const XmlFile *file, Sql *sql) {
                  NULL));
     TRY(sql_keep(sql, "judged", SQL_JUDGE, NULL));
     TRY(sql_keep(sql, "folds", SQL_FOLDS, NULL));
-    TRY(note_set_aside(run, file, sql));
+    TRY(note_homeless(run, file, sql));
+    TRY(run->batch.user ? keep_denials(file, sql, trace) : EBB_OK);
     TRY(sql_run(sql, SQL_REMEMBER));
     sql_bind_query(sql, "rows", SQL_FOLDED_ROWS);
     return EBB_OK;

@@ -30,7 +30,7 @@ THEN {at_own_agency} ELSE {at_other_agency} END
 SELECT *, part_id IS NULL OR CASE
            WHEN deletes THEN kind = {base} OR coalesce(deleted > horizon, TRUE)
            ELSE has_bad_date OR coalesce(updated > horizon, FALSE) END AS loose
-FROM (SELECT _ebb_line AS line, "XmlKind" AS kind, coalesce("XmlID", {id}) AS part_id, {id} AS row_id,
+FROM (SELECT _ebb_line AS line, "XmlLine" AS xml_line, "XmlKind" AS kind, coalesce("XmlID", {id}) AS part_id, {id} AS row_id,
              {occasion|@,| } "UserID" AS user_id, "ExportID" AS export_id,
              "XmlCreated" AS created, "XmlUpdated" AS updated, "XmlDeleted" AS deleted,
              "DateDeleted" IS NOT NULL AS deletes, {now} + INTERVAL '1' DAY AS horizon,
@@ -40,7 +40,7 @@ FROM (SELECT _ebb_line AS line, "XmlKind" AS kind, coalesce("XmlID", {id}) AS pa
 
 -- A part's older records count for nothing, except that a row's own are listed as duplicates.
 -- name: SQL_PARTS
-SELECT line, kind, part_id, row_id, {occasion|@,| } user_id, export_id, created, deleted, deletes,
+SELECT line, xml_line, kind, part_id, row_id, {occasion|@,| } user_id, export_id, created, deleted, deletes,
        CASE WHEN updated <= horizon THEN updated END AS updated,
        greatest(CASE WHEN updated <= horizon THEN updated END, deleted) AS changed,
        loose OR row_number() OVER (PARTITION BY kind, part_id, loose
@@ -106,7 +106,7 @@ FROM joined WHERE row_id IS NULL
 -- name: SQL_JUDGE
 WITH hashed AS (
     SELECT p.*, {part_hash} AS part, {row_hash} AS whole
-    FROM (SELECT q.line, kind, part_id, c.row_id, {occasion|@,| } user_id, export_id, created, updated,
+    FROM (SELECT q.line, xml_line, kind, part_id, c.row_id, {occasion|@,| } user_id, export_id, created, updated,
                  deleted, deletes, changed
           FROM {parts} q JOIN {placed} c ON q.line = c.line) p),
 history AS (
@@ -140,12 +140,13 @@ SELECT w.*, w.is_current AND (r.whole IS NULL OR (NOT w.deletes AND coalesce(w.u
 FROM weighed w LEFT JOIN rivals r ON r.kind = w.kind AND r.whole = w.whole
 
 -- One line for each row. `kept` lists the kinds whose stored values stay: those that no record wins
--- and that are not deleted already. With --replace, only parts newer than the export stay. A merged
--- row is gone when nothing is left of it; whether it may go is for the rules to say.
--- A row with no winner keeps the document's date, for the rules to find it outdated.
+-- and that are not deleted already. With --replace, only parts that are newer than the export or
+-- beyond the user's rights stay. A merged row is gone when nothing is left of it; whether it may go
+-- is for the rules to say. A row with no winner keeps the document's date, to be found outdated.
 -- name: SQL_FOLDS
 WITH sent AS (
     SELECT row_id, whole, min(line) AS line, bool_or(NOT deletes) AS has_live,
+           coalesce(min(xml_line) FILTER (WHERE wins), min(xml_line)) AS xml_line,
            bool_or(wins AND NOT denied) AS has_winner, bool_or(wins AND NOT deletes) AS has_live_winner,
            bool_or(is_current AND NOT deletes) AS is_restated,
            min(created) FILTER (WHERE wins) AS created, max(updated) AS updated, max(deleted) AS deleted,
@@ -160,7 +161,7 @@ held AS (
     LEFT JOIN (SELECT * FROM {judged} j WHERE wins) j ON j.row_id = t.row_id AND j.kind = k.kind
     LEFT JOIN (SELECT * FROM {memory} m WHERE in_use) m ON m.whole = t.whole AND m.kind = k.kind
     WHERE (m.in_use OR CASE k.kind {holds} END) AND m.deleted IS NULL
-      AND NOT ({replace} AND t.is_restated AND k.kind <> {base}
+      AND NOT ({replace} AND t.is_restated AND k.kind <> {base} AND {may_delete}
                AND coalesce(coalesce(m.updated, s."DateUpdated") <= {export_date}, FALSE))),
 staying AS (
     SELECT row_id, ' ' || string_agg(kind, ' ') || ' ' AS kept, bool_or(NOT is_won) AS remains
@@ -169,12 +170,16 @@ SELECT t.*, y.kept, {merged} AND t.deleted IS NOT NULL AND NOT t.has_live_winner
                     AND NOT coalesce(y.remains, FALSE) AS gone
 FROM sent t LEFT JOIN staying y ON y.row_id = t.row_id
 
--- name: SQL_SET_ASIDE
-SELECT kind, CASE WHEN homeless THEN 0 ELSE 1 END, count(*), min(part_id) FROM {judged} j
-WHERE (homeless AND NOT row_goes)
-   OR (wins AND denied AND row_id IN (SELECT row_id FROM {folds} f WHERE NOT gone))
-GROUP BY 1, 2 ORDER BY 1, 2
+-- name: SQL_HOMELESS
+SELECT kind, count(*), min(xml_line) FROM {judged} j WHERE homeless AND NOT row_goes
+GROUP BY 1 ORDER BY 1
 
+-- Where the whole row would go, the rules do the denying.
+-- name: SQL_DENIALS
+SELECT row_id, kind, xml_line FROM {judged} j
+WHERE wins AND denied AND row_id IN (SELECT row_id FROM {folds} f WHERE NOT gone)
+
+-- A deletion that has no stored row could be of any agency's part.
 -- name: SQL_REMEMBER
 UPDATE ebb.xml_parts SET in_use = FALSE
 WHERE system = {sender} AND in_use AND (kind, whole) IN (SELECT kind, whole FROM {judged} j WHERE wins AND NOT denied)
@@ -183,16 +188,17 @@ DELETE FROM ebb.xml_parts
 WHERE system = {sender} AND (kind, part) IN (SELECT kind, part FROM {judged} j WHERE is_current AND NOT denied);
 INSERT INTO ebb.xml_parts
 SELECT {sender}, kind, part, whole, updated, deleted, floor, wins, {file_name}
-FROM {judged} j WHERE is_current AND NOT denied
+FROM {judged} j
+WHERE is_current AND NOT denied AND (NOT deletes OR row_lives IS NOT NULL OR ({at_own_agency} AND {at_other_agency}))
 
 -- Loose records come first, so that a folded row wins a tie. A deleted row is sent again only for a
 -- live record, since any live row could bring it back.
 -- name: SQL_FOLDED_ROWS
-SELECT _ebb_line - 9000000000000 AS line, {columns} FROM {draft} d
+SELECT _ebb_line - 9000000000000 AS line, "XmlLine" AS xml_line, {columns} FROM {draft} d
 WHERE _ebb_line IN (SELECT line FROM {parts} p WHERE loose OR (aside AND kind = {base}))
 UNION ALL
-SELECT line, {columns} FROM (
-    SELECT f.line, f.row_id AS {id}, {person|NULL AS @,| }
+SELECT line, xml_line, {columns} FROM (
+    SELECT f.line, f.xml_line, f.row_id AS {id}, {person|NULL AS @,| }
            {occasion|coalesce(CASE WHEN f.has_live_winner THEN f.@ END, CAST(s.@ AS VARCHAR), f.@) AS @,| }
            CAST(least(f.created, CASE WHEN f.kept IS NOT NULL OR f.gone THEN s."DateCreated" END) AS VARCHAR) AS "DateCreated",
            CAST(CASE WHEN f.gone THEN greatest(f.updated, s."DateUpdated")

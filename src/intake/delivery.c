@@ -227,6 +227,25 @@ static EbbStatus find_in(Search *search, const char *folder, const Source *sourc
     return path ? add_parts(search, path, 0) : EBB_OK;
 }
 
+static bool is_data(const char *path) {
+    return format_stem_length(path) && !path_has_ending(path, ".txt");
+}
+
+/* The only folder in `folder`, if no data lies beside it. Otherwise NULL. */
+static EbbStatus find_lone_folder(const Search *search, const char *folder, const char **lone) {
+    Names entries;
+    size_t count = 0;
+    TRY(list(search, folder, &entries));
+    *lone = NULL;
+    EACH(entry, entries) {
+        const bool is_folder = tree_is_folder(search->tree, *entry);
+        count += is_folder || is_data(*entry);
+        *lone = is_folder ? *entry : *lone;
+    }
+    *lone = count == 1 ? *lone : NULL;
+    return EBB_OK;
+}
+
 /* People often pack the folder instead of its files, so a lone folder is searched too. */
 static EbbStatus find_source(Search *search, const Delivery *delivery, const Source *source,
                              const char *system) {
@@ -239,13 +258,13 @@ static EbbStatus find_source(Search *search, const Delivery *delivery, const Sou
                     pattern, source->name);
     }
     TRY(find_in(search, delivery->path, source, system));
-    if (search->parts.count || !(source->fixed || tree_is_unpacked(search->tree, delivery->path))) {
-        return EBB_OK;
+    const bool packed = source->fixed || tree_is_unpacked(search->tree, delivery->path);
+    const char *folder = packed ? delivery->path : NULL;
+    for (int depth = 0; folder && search->parts.count == 0 && depth < DEEPEST_FOLDER; depth++) {
+        TRY(find_lone_folder(search, folder, &folder));
+        TRY(folder ? find_in(search, folder, source, system) : EBB_OK);
     }
-    Names top;
-    TRY(list(search, delivery->path, &top));
-    const bool lone = top.count == 1 && tree_is_folder(search->tree, top.items[0]);
-    return lone ? find_in(search, top.items[0], source, system) : EBB_OK;
+    return EBB_OK;
 }
 
 EbbStatus delivery_find(Delivery *delivery, Arena *arena, const Source *source, const char *system,
@@ -278,10 +297,16 @@ Names delivery_unread(const Delivery *delivery, Arena *arena) {
         (void)add_parts(&search, delivery->path, 0);
     }
     EACH(path, search.parts) {
-        if (format_stem_length(*path) && !path_has_ending(*path, ".txt") &&
-            !tree_sorted_have(delivery->read, *path)) {
+        if (is_data(*path) && !tree_sorted_have(delivery->read, *path)) {
             LIST_ADD(arena, &unread, delivery_relative(delivery, *path));
         }
     }
     return unread;
+}
+
+EbbStatus delivery_open_input(const Delivery *delivery, Arena *arena, const char *name,
+                              Spool *spool, InputFile *input, EbbError *error) {
+    const char *path = name ? arena_format(arena, "%s/%s", delivery->path, name) : delivery->path;
+    TRY(arena_check(arena, error));
+    return tree_open(&delivery->tree, arena, path, spool, input, error);
 }

@@ -1,6 +1,7 @@
 /* One delivery: a folder of files, or the single file that `ebb sync` or `ebb diff` is given. */
 #pragma once
 
+#include "intake/input.h"
 #include "script/plan.h"
 
 typedef struct Delivery Delivery;
@@ -21,6 +22,11 @@ const char *delivery_table_name(Arena *arena, const char *path);
 
 /* Files in the delivery that look like data, but that no snapshot so far has read. */
 Names delivery_unread(const Delivery *delivery, Arena *arena);
+
+/* Opens the file with one of those names or, if `name` is NULL, the delivery's single file. `spool`
+ * takes it if it is a pipe, and is allowed to take it unpacked. */
+EBB_CHECKED EbbStatus delivery_open_input(const Delivery *delivery, Arena *arena, const char *name,
+                                          Spool *spool, InputFile *input, EbbError *error);
 
 /* The columns of a source, typed as far as declarations and a first look at its files tell.
  * Empty if it is not delivered. */

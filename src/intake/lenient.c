@@ -39,6 +39,16 @@ static void unquote(Field *field) {
     }
 }
 
+/* A whole record in quotes, or with other separators, is one field. That is no key to be shown. */
+static bool may_be_key(const Field *field) {
+    for (size_t i = 0; i < field->length; i++) {
+        if (strchr(",;\t\r\n ", field->bytes[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
 void lenient_mend(Reader *reader, size_t row, Split split) {
     const Names names = reader->part->layout.names;
     Record *record = &reader->records[row];
@@ -47,7 +57,7 @@ void lenient_mend(Reader *reader, size_t row, Split split) {
     record->malformed = record->fault != NULL;
     size_t kept = split.count < names.count ? split.count : names.count;
     if (record->malformed) {
-        kept = split.fault && split.fault_field == 0 ? 0 : 1;
+        kept = !(split.fault && split.fault_field == 0) && may_be_key(fields);
     }
     memset(fields + kept, 0, (names.count - kept) * sizeof *fields);
     for (size_t i = 0; i < kept && (split.escaped || split.unusual); i++) {

@@ -39,7 +39,7 @@ EbbStatus run_apply_delivery(Run *run) {
     TRY(batch_shared_step(&run->batch, sources_settle(run->loads)));
     TRY(batch_shared_step(&run->batch, datasets_refresh(datasets)));
     note_unread_files(run);
-    return run_conclude(run);
+    return EBB_OK;
 }
 
 static EbbStatus check_replace(const Run *run) {
@@ -58,7 +58,8 @@ static EbbStatus apply_delivery(Run *run) {
     TRY(check_since(run));
     TRY(check_replace(run));
     TRY(run_open_warehouse(run));
-    return run_apply_delivery(run);
+    TRY(run_apply_delivery(run));
+    return run_conclude(run);
 }
 
 static bool reads_files(const Plan *plan) {

@@ -72,6 +72,7 @@ static EbbStatus check_user(const Batch *batch) {
                     {"adopt", options->adopt},
                     {"empty", options->empty.count > 0},
                     {"rebind", options->rebind},
+                    {"settings", options->settings != NULL},
                     {"script", options->script != NULL},
                     {"param", options->params.count > 0}};
     for (size_t i = 0; batch->user && i < COUNT_OF(reserved); i++) {

@@ -27,7 +27,7 @@ EBB_CHECKED EbbStatus run_open_existing(Run *run);
 /* Pairs the plan's tables with the catalog's, and makes a load for each source. */
 EBB_CHECKED EbbStatus run_take_tables(Run *run);
 
-/* Takes run->delivery through the plan in the open warehouse, and concludes the run. */
+/* Takes run->delivery through the plan in the open warehouse. It is then to be concluded. */
 EBB_CHECKED EbbStatus run_apply_delivery(Run *run);
 
 /* Consults the guard, records the run and commits; or rolls back, for a dry or held run. */
