@@ -151,8 +151,10 @@ class Scripted(ConsoleTest):
                              "search=24": 13, "search=%25": 0, "search='": 0, "table=other": 0}.items():
             self.assertEqual(kim.get(f"/runs/2/results?limit=2&{query}").json["total"], total, query)
             self.assertEqual(kim.get(f"/runs/2/results.csv?{query}").text.count("\n"), total + 1, query)
-        for query in ("action=gone", "limit=0", "limit=10001", "offset=-1", "offset=1e3"):
+        for query in ("action=gone", "limit=0", "limit=10001", "offset=-1", "offset=1e3", "search=%FF", "table=%C3"):
             kim.get(f"/runs/2/results?{query}", 400)
+        kim.post("/records/restore?table=T&key=1%002", 400)
+        kim.post("/records/restore?key=1", 400, table="T\0U")
         for run in ("0", "3", "x", "9" * 30):
             kim.get(f"/runs/{run}", 404)
         newest = kim.get("/runs?limit=1").json

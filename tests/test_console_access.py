@@ -5,12 +5,16 @@ import re
 import ssl
 import subprocess
 
-from console import DELETE_RIGHTS, PASSWORD, ConsoleTest, Visitor, hmis_files, multipart, zipped
-from harness import ROOT
+from console import PASSWORD, ConsoleTest, Visitor, hmis_files, multipart, zipped
+from harness import ROOT, numbered
 
 ROUTES = re.findall(r'\{"(GET|POST)", "(\S+)", \w+, (\w+), (\S+)\}', (ROOT / "src/web/routes.c").read_text())
 GUARDED = [(method, path) for method, path, flags, _ in ROUTES if flags != "OPEN_PAGE"]
 API = [(method, path) for method, path, flags, _ in ROUTES if "PAGE" not in flags]
+
+
+def clients(numbers):
+    return {"Client.csv": numbered(numbers, "id", "C{}")}
 
 
 class Routes(ConsoleTest):
@@ -18,11 +22,12 @@ class Routes(ConsoleTest):
 
     def setUp(self):
         super().setUp()
-        self.user("kim", DELETE_RIGHTS, password=True)
-        self.import_export(hmis_files(range(30)), "--source", "north")
-        self.import_export(hmis_files(range(30), deleted=[1]), "--source", "north")
-        self.serve()
-        self.job = self.api("kim").upload(hmis_files(range(30), deleted=range(20)), status=409)
+        self.script("IMPORT SOURCE Client SENDER[site] DELETETYPE[SOFT] WITH PRIMARYKEY[id] TRACKDELETES")
+        self.user("kim", password=True)
+        for first in (1, 2):
+            self.load("--source", "north", files=clients(range(first, 30)))
+        self.serve("main.hrf")
+        self.job = self.api("kim").upload(clients(range(20, 30)), status=409)
 
     def call(self, visitor, method, path, **options):
         address = path.replace("/runs/*", "/runs/2").replace("*", self.job["id"]) + "?table=Client&key=C1&source=north"
@@ -30,7 +35,7 @@ class Routes(ConsoleTest):
             return visitor.get(address, None)
         if path != "/uploads":
             return visitor.post(address, preview=self.job["preview"], **options)
-        headers, body = multipart({"csrf": options.get("csrf", visitor.csrf)}, [("a.zip", zipped(hmis_files([77])))])
+        headers, body = multipart({"csrf": options.get("csrf", visitor.csrf)}, [("a.zip", zipped(clients([77])))])
         return visitor.send("POST", address, body, {**headers, **options.get("headers", {})})
 
     def assert_nothing_happened(self):
@@ -58,7 +63,7 @@ class Routes(ConsoleTest):
         self.assert_nothing_happened()
 
     def test_every_route_refuses_another_source(self):
-        self.user("sam", f"{DELETE_RIGHTS},restore,approve", source="south", password=True)
+        self.user("sam", "restore,approve", source="south", password=True)
         for visitor in (self.api("sam"), self.signed_in("sam")):
             for method, path in API:
                 if path == "/uploads":
@@ -70,7 +75,7 @@ class Routes(ConsoleTest):
         self.assertEqual(sam.get("/records?table=Client&key=C1").json["history"], [])
         sam.post("/records/restore?table=Client&key=C1", 422, wait=90)
         self.assert_nothing_happened()
-        sam.upload(hmis_files([1]), "source=north&user=kim")
+        sam.upload(clients([1]), "source=north&user=kim")
         self.assert_rows("SELECT user_name, source FROM ebb.runs WHERE run = 4", "sam,south")
         self.assertNotRegex(sam.get("/records?table=Client&key=C1").text, r"(?i)run\W+[123]\b|north")
 

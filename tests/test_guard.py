@@ -63,6 +63,13 @@ class Limits(GuardTest):
         self.load(files={"T/a.csv": numbered(range(20, 2000))})
         self.load(files={"T/a.csv": numbered(range(200, 2000))})
 
+    def test_a_sender_has_fewer_files_only_than_itself(self):
+        self.script("IMPORT SOURCE T SENDER[site] WITH PRIMARYKEY[id] TRACKDELETES")
+        self.load("--source", "north", T=numbered(range(200)))
+        self.load("--source", "south", files={"T/a.csv": numbered(range(20, 200)), "T/b.csv": numbered(range(20))})
+        self.load("--source", "north", T=numbered(range(20, 200)))
+        self.hold("--source", "south", files={"T/a.csv": numbered(range(20, 200))})
+
     def test_a_systems_share_is_weighed_alone(self):
         self.script(f"DEFINE SOURCE T SYSTEMS[BIG, SMALL]; END {TRACKED}")
         big = {"BIG/T.csv": numbered(range(100, 1100))}

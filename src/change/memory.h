@@ -3,7 +3,7 @@
 
 #include "intake/snapshot.h"
 
-/* One system's latest delivery. A source without SYSTEMS has one, with no name. */
+/* One system's or sender's latest delivery. A source with neither has one, with no name. */
 typedef struct FeedMemory {
     const char *system;
     int64_t files;

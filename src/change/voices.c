@@ -125,9 +125,15 @@ static EbbStatus explain_silence(Load *load, const Feed *feed) {
     return EBB_OK;
 }
 
+/* A table has systems or senders, never both. */
+static FeedMemory *last_delivery(Load *load, const Feed *feed) {
+    return memory_feed(load->sql.arena, &load->memory,
+                       load->import->sender.text ? load->batch->sender : feed->system);
+}
+
 static EbbStatus hear_feed(Load *load, const Feed *feed) {
     Arena *arena = load->sql.arena;
-    FeedMemory *last = memory_feed(arena, &load->memory, feed->system);
+    FeedMemory *last = last_delivery(load, feed);
     if (!last) {
         return FAIL_MEMORY(load->sql.error);
     }
@@ -263,7 +269,7 @@ void voices_bind(Load *load) {
 void voices_remember(Load *load) {
     const Feeds feeds = snapshot_feeds(load->snapshot);
     EACH(feed, feeds) {
-        FeedMemory *memory = memory_feed(load->sql.arena, &load->memory, feed->system);
+        FeedMemory *memory = last_delivery(load, feed);
         if (memory && feed->state == FEED_ROWS) {
             memory->files = feed->files;
             if (load->import->source.fixed) {

@@ -119,7 +119,9 @@ void show_job(Request *request) {
         return;
     }
     if (!request->api) {
+        const char *error = json_get_text(arena, view, "error");
         json_put(arena, view, "is", json_pack("{sb}", state, true));
+        json_put(arena, view, "names_a_flag", json_boolean(error && strstr(error, " --")));
     }
     reply_view(request, MHD_HTTP_OK, "job.html");
 }

@@ -93,7 +93,7 @@ static void take_field(Request *request, const char *name, bool first, const cha
     check_size(request, request->field_bytes, FORM_BYTES);
     if (first) {
         LIST_ADD(&request->arena, &request->fields,
-                 (Field){arena_string(&request->arena, name), {.arena = &request->arena}});
+                 (FormField){arena_string(&request->arena, name), {.arena = &request->arena}});
     }
     if (request->fields.count > 0) {
         text_add_bytes(&request->fields.items[request->fields.count - 1].value, bytes, length);
@@ -245,7 +245,7 @@ static enum MHD_Result on_end(Request *request) {
     if (!request->reply.status && !close_form(request)) {
         refuse_form(request);
     }
-    if (!request->reply.status && vet_form(request)) {
+    if (!request->reply.status && vet_form(request) && vet_text(request)) {
         request->route->handle(request);
     }
     return send_reply(request);

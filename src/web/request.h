@@ -9,10 +9,10 @@
 
 typedef struct Route Route;
 
-typedef struct Field {
+typedef struct FormField {
     const char *name;
     Text value;
-} Field;
+} FormField;
 
 /* The first reply that is made stands, and later ones are passed over. */
 typedef struct Reply {
@@ -38,7 +38,7 @@ typedef struct Request {
     const User *user;    /* NULL until it is known */
 
     struct MHD_PostProcessor *form;
-    LIST(Field) fields;
+    LIST(FormField) fields;
     int64_t received, field_bytes;
     Job *job; /* that is receiving an upload */
     int file; /* that is being written, or -1 */

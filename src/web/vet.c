@@ -1,6 +1,7 @@
 #include "web/vet.h"
 
 #include "base/clock.h"
+#include "intake/split.h"
 #include "report/template.h"
 #include "web/listen.h"
 #include "web/routes.h"
@@ -136,4 +137,26 @@ bool vet_form(Request *request) {
     reply_error(request, MHD_HTTP_FORBIDDEN,
                 "This form has expired, or came from another site. Load its page again.");
     return false;
+}
+
+static void require_text(Request *request, const char *name, const char *bytes, size_t length) {
+    if (split_valid_text(bytes, length) < length) {
+        reply_error(request, MHD_HTTP_BAD_REQUEST, "`%s` must be UTF-8, with no NUL.",
+                    text_excerpt(&request->arena, name, strlen(name)));
+    }
+}
+
+static enum MHD_Result vet_parameter(void *request, enum MHD_ValueKind kind, const char *name,
+                                     size_t name_length, const char *value, size_t length) {
+    (void)kind, (void)name_length;
+    require_text(request, name, value ? value : "", length);
+    return MHD_YES;
+}
+
+bool vet_text(Request *request) {
+    MHD_get_connection_values_n(request->connection, MHD_GET_ARGUMENT_KIND, vet_parameter, request);
+    EACH(field, request->fields) {
+        require_text(request, field->name, text_string(&field->value), field->value.length);
+    }
+    return !request->reply.status;
 }

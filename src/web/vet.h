@@ -10,5 +10,8 @@ bool vet_request(Request *request);
 /* That a browser's POST has its CSRF token among the fields received so far. */
 bool vet_form(Request *request);
 
+/* That each parameter and field is text. One cut short at a NUL could name another record. */
+bool vet_text(Request *request);
+
 /* Sets the user again, from the accounts as they now are, and checks the route's right. */
 bool vet_user(Request *request);
