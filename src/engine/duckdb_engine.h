@@ -30,7 +30,11 @@ EBB_CHECKED EbbStatus engine_duckdb_visit(Engine *engine, const char *query, Fee
 EBB_CHECKED EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *result,
                                           EbbError *error);
 
-/* Remove what rewrite.h, or spilling to `folder`, left behind. Only for the holder of the lock. */
+/* A new warehouse is drafted under its name, this, and a random number. */
+#define ENGINE_DUCKDB_FIRST_DRAFT ".ebb-first-"
+
+/* Remove what creating, rewrite.h, or spilling to `folder` left behind. Only for the holder of the
+ * lock. */
 void engine_duckdb_remove_drafts(Engine *engine);
 void engine_duckdb_remove_spill(const char *folder);
 

@@ -131,14 +131,16 @@ static EbbStatus attach(Engine *engine, const char *path, EbbError *error) {
 
 /* DuckDB refuses a file whose header is incomplete, so the file gets its name only once it is. */
 static EbbStatus create_file(Engine *engine, EbbError *error) {
-    const char *draft = arena_format(&engine->arena, "%s.%08" PRIx32, engine->path, arc4random());
+    const char *draft = arena_format(&engine->arena, "%s" ENGINE_DUCKDB_FIRST_DRAFT "%08" PRIx32,
+                                     engine->path, arc4random());
     EbbStatus status = attach(engine, draft, error);
     if (status == EBB_OK) {
         status = engine_execute(engine, "DETACH warehouse", NULL, error);
     }
     if (status == EBB_OK) {
         engine->created = path_publish(draft, engine->path);
-        if (!engine->created && errno != EEXIST) {
+        /* Another process may have made the warehouse first, and even cleared this draft away. */
+        if (!engine->created && errno != EEXIST && errno != ENOENT) {
             status = FAIL(error, "cannot create %s: %s", engine->options->db, strerror(errno));
         }
     }

@@ -37,13 +37,7 @@ static void remove_draft(Engine *engine, const char *ending) {
     unlink(arena_format(&engine->arena, "%s%s.wal", engine->path, ending));
 }
 
-void engine_duckdb_remove_drafts(Engine *engine) {
-    remove_draft(engine, COPY);
-    remove_draft(engine, FRESH);
-}
-
-void engine_duckdb_remove_spill(const char *folder) {
-    static const char prefix[] = "duckdb_temp_";
+static void remove_by_prefix(const char *folder, const char *prefix) {
     DIR *files = opendir(folder);
     if (!files) {
         return;
@@ -54,6 +48,20 @@ void engine_duckdb_remove_spill(const char *folder) {
         }
     }
     closedir(files);
+}
+
+void engine_duckdb_remove_drafts(Engine *engine) {
+    const char *first = beside(engine, ENGINE_DUCKDB_FIRST_DRAFT);
+    const char *folder = path_folder(&engine->arena, engine->path);
+    if (!engine->arena.failed) { /* an empty prefix would match every file */
+        remove_by_prefix(folder, path_base(first));
+    }
+    remove_draft(engine, COPY);
+    remove_draft(engine, FRESH);
+}
+
+void engine_duckdb_remove_spill(const char *folder) {
+    remove_by_prefix(folder, "duckdb_temp_");
     rmdir(folder);
 }
 
