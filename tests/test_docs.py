@@ -6,6 +6,8 @@ and the lines up to the next command are its output, both streams together. A li
 any lines, and `...` within a line for any text. A command's exit code is checked only by a following
 `$ echo $?`. Shell variables last to the end of the page; the working folder does too. The project's
 examples/ folder is copied in.
+
+Links must lead to a file and a heading that exist, and every flag must be in the manual.
 """
 import re
 import shutil
@@ -15,6 +17,7 @@ import textwrap
 from harness import EBB, ROOT, SANITIZER_EXIT, EbbTest, environment
 
 FENCE = re.compile(r"^( *)```([^\n]*)\n(.*?)^\1```$", re.M | re.S)
+PAGES = sorted([ROOT / "README.md", *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")])
 MARK = "--- end of a documented command, with exit code "
 
 
@@ -66,6 +69,37 @@ def matches(expected, output):
     return re.fullmatch("".join(map(pattern, expected)), lines) is not None
 
 
+def prose(page):
+    return FENCE.sub("", page.read_text())
+
+
+def links(page):
+    """Returns (path, anchor) for each link within the project."""
+    targets = re.findall(r"\]\(([^)\s]+)\)", re.sub(r"`[^`]*`", "", prose(page)))
+    parts = [target.partition("#") for target in targets if "://" not in target]
+    return [((page.parent / name).resolve() if name else page, anchor) for name, _, anchor in parts]
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", prose(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+class References(EbbTest):
+    def test_links_lead_somewhere(self):
+        broken = [f"{page.relative_to(ROOT)}: {path}#{anchor}" for page in PAGES for path, anchor in links(page)
+                  if not path.exists() or anchor and anchor not in anchors(path)]
+        self.assertEqual(broken, [])
+
+    def test_every_flag_is_in_the_manual(self):
+        flag = re.compile(r"--[a-z][a-z-]*")
+        listing = self.ebb("--help").out.split("Commands:\n")[1].split("\n\n")[0]
+        commands = re.findall(r"^  (\w+(?: \w+)?)  ", listing, re.M)
+        offered = {name for command in commands for name in flag.findall(self.ebb(*command.split(), "--help").out)}
+        self.assertIn("--dry-run", offered)
+        self.assertEqual(offered - {name for page in PAGES for name in flag.findall(page.read_text())}, set())
+
+
 class Docs(EbbTest):
     def run_page(self, page):
         steps = read_steps(page)
@@ -96,6 +130,6 @@ def add_test(page):
     setattr(Docs, f"test_{name}", lambda self: self.run_page(page))
 
 
-for markdown in sorted([*ROOT.glob("README.md"), *ROOT.glob("docs/**/*.md"), *ROOT.glob("examples/**/*.md")]):
+for markdown in PAGES:
     if read_steps(markdown):
         add_test(markdown)
