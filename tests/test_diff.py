@@ -81,6 +81,14 @@ class Diff(EbbTest):
         self.diff("id,v | 1,a", "id,v | 1,a | 1,b", status=1, says=["new.csv, line 3", "duplicate"])
         self.diff("id,v | 1,a | 1,b", "id,v | 1,a", status=1, says=["old.csv, line 3", "duplicate"])
 
+    def test_a_repeated_key_in_a_sorted_file_is_found(self):
+        rows = numbered(range(300), "id,v", "{},a")
+        self.assertEqual(self.diff(rows, rows.replace("\n7,a", "\n7,b")), "change,id,v | changed,7,b")
+        self.diff(rows, rows + "7,b\n", status=1, says=["new.csv, line 302", "duplicate"])
+        self.diff(rows, rows + "300,a\n300,b\n", status=1, says=["new.csv, line 303", "duplicate"])
+        long = rows.replace("\n7,a", "\n7," + "a" * (1 << 20) + "\n7,b")  # the two are scanned apart
+        self.diff(long, long + "300,a\n", status=1, says=["old.csv, line 10", "duplicate"])
+
     def test_a_missing_key_column(self):
         self.diff("id,v | 1,a", "no,v | 1,a", status=1, says=["new.csv", "no key column id"])
 
