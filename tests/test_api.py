@@ -1,12 +1,13 @@
 """What the server does for those who may use it: uploads, previews, results, stories and restores."""
 import csv
 import io
+import re
 import resource
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
 
-from console import DELETE_RIGHTS, ConsoleTest, hmis_files, multipart, until, zipped
+from console import DELETE_RIGHTS, PASSWORD, ConsoleTest, hmis_files, multipart, until, zipped
 from harness import numbered
 
 SCRIPT = "IMPORT SOURCE T SENDER[site] DELETETYPE[SOFT] WITH PRIMARYKEY[id] TRACKDELETES"
@@ -121,6 +122,15 @@ class Scripted(ConsoleTest):
         self.assert_rows("SELECT user_name, source FROM ebb.runs WHERE run = 4", "kim,north")
         self.assertEqual(kim.post("/runs/4/restore", 200, wait=90).json["outcome"]["totals"]["restored"], 31)
 
+    def test_a_jobs_page_links_only_to_stories_and_says_whose_flags_are(self):
+        self.set_password("kim", PASSWORD)
+        self.serve("main.hrf")
+        kim, browser = self.api("kim"), self.signed_in("kim")
+        page = browser.get(f"/jobs/{kim.upload(rows([*range(39), 7654321]), 'dry_run=true')['id']}").text
+        self.assertEqual((re.findall(r"key=(\d+)", page), page.count("7654321")), (["39"], 1))
+        job = kim.upload({"T.csv": "id | 1"}, status=422)
+        self.assertRegex(browser.get(f"/jobs/{job['id']}").text, "(?s)--drop-column.*for the command line")
+
     def test_an_erasure_reaches_the_jobs_of_its_source(self):
         self.user("sam", source="south")
         self.serve("main.hrf")
@@ -231,7 +241,7 @@ class Scripted(ConsoleTest):
         self.assert_live(40)
 
     def test_nothing_hangs_behind_a_long_run(self):
-        self.set_password("kim", "correct horse battery")
+        self.set_password("kim", PASSWORD)
         self.serve("main.hrf")
         kim = self.api("kim")
         with self.client(write=True):

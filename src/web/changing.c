@@ -104,26 +104,43 @@ void restore_run(Request *request) {
     }
 }
 
+/* A record that a preview would insert has no audit log to link to, and perhaps no table yet. */
+static void mark_new_records(Arena *arena, const json_t *outcome) {
+    const json_t *records = json_object_get(outcome, "records");
+    for (size_t i = 0; i < json_array_size(records); i++) {
+        json_t *record = json_array_get(records, i);
+        json_put(arena, record, "no_story",
+                 json_boolean(name_equal(json_get_text(arena, record, "action"), "inserted")));
+    }
+}
+
+static void reply_job_page(Request *request) {
+    Arena *arena = &request->arena;
+    json_t *view = request->view;
+    const char *state = json_get_text(arena, view, "state");
+    const char *error = json_get_text(arena, view, "error");
+    if (name_equal(state, "applied")) {
+        reply_redirect(request,
+                       arena_format(arena, "/runs/%" PRId64, json_get_number(view, "run")));
+        return;
+    }
+    json_put(arena, view, "is", json_pack("{sb}", state, true));
+    json_put(arena, view, "names_a_flag", json_boolean(error && strstr(error, " --")));
+    mark_new_records(arena, json_object_get(view, "outcome"));
+    reply_view(request, MHD_HTTP_OK, "job.html");
+}
+
 void show_job(Request *request) {
     int64_t wait = 0;
     if (!request_number(request, "wait", 0, LONGEST_WAIT_SECONDS, &wait) ||
         !view_job(request, request->segment, request->api ? (double)wait : PAGE_WAIT_SECONDS)) {
         return;
     }
-    Arena *arena = &request->arena;
-    json_t *view = request->view;
-    const char *state = json_get_text(arena, view, "state");
-    if (!request->api && name_equal(state, "applied")) {
-        reply_redirect(request,
-                       arena_format(arena, "/runs/%" PRId64, json_get_number(view, "run")));
-        return;
+    if (request->api) {
+        reply_view(request, MHD_HTTP_OK, NULL);
+    } else {
+        reply_job_page(request);
     }
-    if (!request->api) {
-        const char *error = json_get_text(arena, view, "error");
-        json_put(arena, view, "is", json_pack("{sb}", state, true));
-        json_put(arena, view, "names_a_flag", json_boolean(error && strstr(error, " --")));
-    }
-    reply_view(request, MHD_HTTP_OK, "job.html");
 }
 
 void download_preview(Request *request) {
