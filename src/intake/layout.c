@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "intake/cell_read.h"
+#include "intake/lenient.h"
 #include "intake/memory.h"
 
 #include <inttypes.h>
@@ -349,7 +350,7 @@ static EbbStatus take_header(Arena *arena, const InputFile *input, const Head *h
                                      head->fields, MAX_COLUMNS);
     for (size_t i = 0; i < split.count && i < MAX_COLUMNS; i++) {
         Field *field = &head->fields[i];
-        split_unescape(field);
+        (layout->splitter.lenient ? lenient_unquote : split_unescape)(field);
         LIST_ADD(arena, &layout->names, arena_copy(arena, field->bytes, field->length));
     }
     return arena_check(arena, error);
