@@ -108,7 +108,7 @@ class TrinoClient(EbbTest):
         self.assertFalse(self.mock.cancelled.is_set())
 
     def test_passing_trouble_is_retried_at_the_same_address(self):
-        self.serve((503, {}), {}, (502, {}), "hang up", (504, {}), result(["bigint"], [1]), (429, {"Retry-After": 1}),
+        self.serve("hang up", (503, {}), {}, (502, {}), "hang up", (504, {}), result(["bigint"], [1]), (429, {"Retry-After": 1}),
                    result(["bigint"], [2]))
         self.assertEqual(self.finish(self.ask()).out, "c0\n1\n2\n")
         self.assertEqual([path.rpartition("/")[2] for method, path, _, _ in self.mock.requests if method == "GET"],

@@ -20,6 +20,7 @@ struct TrinoClient {
     TrinoPulse pulse;
     void *context;
     CURL *curl;
+    bool present; /* the server answered the latest request in the end */
     char complaint[CURL_ERROR_SIZE];
 };
 
@@ -131,8 +132,8 @@ static Reply exchange(TrinoClient *client, Arena *arena, Request request, long s
     return reply;
 }
 
-/* A server that never answered is taken to be absent, rather than busy. */
-static bool is_passing(Request request, const Reply *reply) {
+/* A server that has not been answering is taken to be absent, rather than busy. */
+static bool is_passing(const TrinoClient *client, const Reply *reply) {
     switch (reply->code) {
     case CURLE_OK:
         return reply->status == 429 || (reply->status >= 502 && reply->status <= 504);
@@ -142,7 +143,10 @@ static bool is_passing(Request request, const Reply *reply) {
     case CURLE_SEND_ERROR:
     case CURLE_RECV_ERROR:
     case CURLE_PARTIAL_FILE:
-        return !request.statement.sql;
+    case CURLE_SSL_CONNECT_ERROR:
+    case CURLE_HTTP2:
+    case CURLE_HTTP2_STREAM:
+        return client->present;
     default:
         return false;
     }
@@ -181,10 +185,12 @@ static EbbStatus persist(TrinoClient *client, Arena *arena, Request request, Rep
     for (;;) {
         *reply = exchange(client, arena, request, REPLY_SECONDS);
         if (reply->code == CURLE_OK && reply->status == 200) {
+            client->present = true;
             return EBB_OK;
         }
         const double pause = fmax(backoff, (double)reply->retry_after);
-        if (!is_passing(request, reply) || clock_seconds() + pause > deadline) {
+        if (!is_passing(client, reply) || clock_seconds() + pause > deadline) {
+            client->present = reply->code == CURLE_OK;
             return explain(client, reply, error);
         }
         TRY(rest(client, pause, error));
@@ -254,7 +260,7 @@ static EbbStatus turn_page(TrinoQuery *query, Request request, EbbError *error) 
 
 EbbStatus trino_query_start(TrinoClient *client, TrinoStatement statement, TrinoQuery *query,
                             EbbError *error) {
-    *query = (TrinoQuery){.client = client};
+    *query = (TrinoQuery){.client = client, .lasting = statement.lasting};
     return turn_page(query, (Request){"POST", "/v1/statement", statement}, error);
 }
 
@@ -280,7 +286,7 @@ EbbStatus trino_query_next(TrinoQuery *query, EbbError *error) {
 }
 
 void trino_query_end(TrinoQuery *query) {
-    if (next_path(query->page)) {
+    if (next_path(query->page) && !query->lasting) {
         Arena arena = {0};
         const Request cancel = {.method = "DELETE", .path = next_path(query->page)};
         (void)exchange(query->client, &arena, cancel, CANCEL_SECONDS);

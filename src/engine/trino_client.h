@@ -15,6 +15,7 @@ typedef struct TrinoStatement {
     const char *sql;
     const char *schema;  /* in which bare names are looked up */
     const char *setting; /* a session property, as name=value; or NULL */
+    bool lasting;        /* it is left to run, rather than cancelled, if its answer is lost */
 } TrinoStatement;
 
 /* One statement in progress. */
@@ -25,6 +26,7 @@ typedef struct TrinoQuery {
     json_t *rows;    /* the latest page's: an array of arrays, or NULL */
     int64_t written; /* rows, if it is a statement that writes */
     bool delivered;  /* trino_query_next has been called */
+    bool lasting;
 } TrinoQuery;
 
 /* `source` labels the statements in Trino's list of them. `lib` and `address` must outlive the
@@ -40,5 +42,5 @@ EBB_CHECKED EbbStatus trino_query_start(TrinoClient *client, TrinoStatement stat
                                         TrinoQuery *query, EbbError *error);
 /* Waits for the next rows. `rows` is NULL once the statement has succeeded. */
 EBB_CHECKED EbbStatus trino_query_next(TrinoQuery *query, EbbError *error);
-/* Cancels the statement if it is still running. */
+/* Cancels the statement if it is still running, unless it is `lasting`. */
 void trino_query_end(TrinoQuery *query);

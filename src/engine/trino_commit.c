@@ -74,12 +74,6 @@ static const char *draft(const Commit *commit, const TrinoObject *table) {
 
 /* Others do not honour ebb's lock, and undoing must not drop a table that one of them has made. */
 static EbbStatus check_unchanged(const Commit *commit, TrinoObjects now) {
-    bool locked = false;
-    EACH(object, now) {
-        locked = locked || strcmp((*object)->location, commit->trino->lock) == 0;
-    }
-    commit->trino->lock_lost = !locked;
-    TRY(trino_renew(commit->trino, commit->error));
     EACH(item, commit->trino->changed) {
         const TrinoObject *found = trino_find(now, (*item)->schema, (*item)->name);
         if ((found ? found->stored : OBJECT_NONE) != (*item)->stored) {
@@ -186,6 +180,7 @@ static EbbStatus create_schemas(const Commit *commit, TrinoObjects now) {
 static EbbStatus prepare(Commit *commit) {
     TrinoObjects now;
     TRY(trino_list(commit->trino, &now, commit->error));
+    TRY(trino_confirm_lock(commit->trino, now, commit->error));
     TRY(check_unchanged(commit, now));
     TRY(pin_snapshots(commit));
     EACH(object, commit->trino->changed) {
@@ -308,10 +303,16 @@ EbbStatus trino_recover(Trino *trino, TrinoObjects *objects, EbbError *error) {
     return trino_list(trino, objects, error);
 }
 
+/* What a statement that failed has left. Without the lock, that might be another writer's work. */
+static EbbStatus take_stock(Trino *trino, TrinoObjects *objects, EbbError *error) {
+    TRY(trino_silence(trino, trino->token, error));
+    TRY(trino_list(trino, objects, error));
+    return trino_confirm_lock(trino, *objects, error);
+}
+
 static EbbStatus undo_own(Trino *trino, EbbError *error) {
     TrinoObjects objects;
-    TRY(trino_silence(trino, trino->token, error));
-    TRY(trino_list(trino, &objects, error));
+    TRY(take_stock(trino, &objects, error));
     return trino_recover(trino, &objects, error);
 }
 
@@ -325,13 +326,12 @@ static EbbStatus conclude(const Commit *commit) {
     }
     EbbError second;
     TrinoObjects objects;
-    if (trino_silence(trino, trino->token, &second) != EBB_OK ||
-        trino_list(trino, &objects, &second) != EBB_OK) {
+    if (take_stock(trino, &objects, &second) != EBB_OK) {
         trino->abandoned = true;
         return FAIL(commit->error, "%s. The run is applied in full or not at all; `ebb runs` tells",
                     commit->error->message);
     }
-    return trino_is_committing(objects) || trino_is_locked(trino, objects) ? EBB_FAILED : EBB_OK;
+    return trino_is_committing(objects) ? EBB_FAILED : EBB_OK;
 }
 
 EbbStatus trino_commit(Trino *trino, EbbError *error) {

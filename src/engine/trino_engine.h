@@ -94,6 +94,9 @@ EBB_CHECKED EbbStatus trino_run_in(Trino *trino, const char *schema, const char 
 /* `columns` may be NULL. */
 EBB_CHECKED EbbStatus trino_fetch(Trino *trino, Arena *arena, const char *sql, Rows *rows,
                                   TrinoColumns *columns, EbbError *error);
+/* The same, for values that go back to Trino. They are not `whole` if a NUL has cut one short. */
+EBB_CHECKED EbbStatus trino_fetch_values(Trino *trino, const char *sql, Rows *rows,
+                                         TrinoColumns *columns, bool *whole, EbbError *error);
 /* The nearest of ebb's types. */
 Type trino_type(const char *type);
 const char *trino_type_name(Arena *arena, Type type);
@@ -183,8 +186,10 @@ EBB_CHECKED EbbStatus trino_feed_visit(Engine *engine, const char *query, FeedTe
 EBB_CHECKED EbbStatus trino_lock(Trino *trino, TrinoObjects *objects, EbbError *error);
 /* Extends the lease if it is time to. Fails if the lock has been lost. */
 EBB_CHECKED EbbStatus trino_renew(Trino *trino, EbbError *error);
+/* The same, and it has been lost if the objects do not show it. */
+EBB_CHECKED EbbStatus trino_confirm_lock(Trino *trino, TrinoObjects objects, EbbError *error);
 EBB_CHECKED EbbStatus trino_unlock(Trino *trino, EbbError *error);
-/* Ends whatever statements the engine with this token has left running. */
+/* Sees to an end whatever writing the engine with this token has left running. */
 EBB_CHECKED EbbStatus trino_silence(Trino *trino, const char *token, EbbError *error);
 /* Whether the objects show a writer that is alive. */
 bool trino_is_locked(const Trino *trino, TrinoObjects objects);

@@ -17,17 +17,19 @@ enum { NAME_PARTS = 3, ARGUMENTS_AT_ONCE = 100 };
 /* The name as SQL, with `suffix` after its last part. NULL unless it has three. */
 static const char *locate(Arena *arena, const char *name, const char *suffix) {
     Names parts = {0};
-    Phrase rest = phrase_of(name);
+    const char *at = name;
     do {
-        const Phrase part = phrase_take_until(&rest, ".");
-        const bool quoted = *part.start == '"';
+        const bool quoted = *at == '"';
+        const Phrase part =
+            quoted ? phrase_peek(phrase_of(at)) : (Phrase){at, at + strcspn(at, ".")};
         const char *text = quoted ? phrase_name(arena, part) : phrase_text(arena, part);
-        if (!text || !*text) {
+        at = part.end;
+        if (!text || !*text || (quoted && at[-1] != '"') || (*at && *at != '.')) {
             return NULL;
         }
         const char *ending = parts.count + 1 == NAME_PARTS ? suffix : "";
         LIST_ADD(arena, &parts, sql_name(arena, arena_format(arena, "%s%s", text, ending)));
-    } while (!phrase_is_empty(rest));
+    } while (*at++);
     return parts.count == NAME_PARTS ? names_join(arena, parts, ".") : NULL;
 }
 

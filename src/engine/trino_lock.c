@@ -86,6 +86,16 @@ bool trino_is_locked(const Trino *trino, TrinoObjects objects) {
     return find_rival(trino, objects).token != NULL;
 }
 
+/* By its token, since the view may have been renewed while the objects were listed. */
+EbbStatus trino_confirm_lock(Trino *trino, TrinoObjects objects, EbbError *error) {
+    bool held = false;
+    EACH(object, objects) {
+        held = held || name_equal(holder_of(*object).token, trino->token);
+    }
+    trino->lock_lost = trino->lock_lost || !held;
+    return trino_renew(trino, error);
+}
+
 EbbStatus trino_wait(Trino *trino, TrinoObjects objects, double since, EbbError *error) {
     const EbbOptions *options = trino->engine->options;
     const Holder rival = find_rival(trino, objects);
@@ -103,12 +113,13 @@ EbbStatus trino_wait(Trino *trino, TrinoObjects objects, double since, EbbError 
     return EBB_OK;
 }
 
+/* A statement that is FINISHING has committed, and only waits for its client to hear so. */
 EbbStatus trino_silence(Trino *trino, const char *token, EbbError *error) {
     Arena *arena = trino->arena;
     const char *running = arena_format(
         arena,
         "SELECT query_id FROM system.runtime.queries WHERE source = 'ebb %s' AND state NOT IN "
-        "('FINISHING', 'FINISHED', 'FAILED') AND strpos(query, 'system.runtime.queries') = 0",
+        "('FINISHING', 'FINISHED', 'FAILED') AND NOT starts_with(query, 'SELECT')",
         token);
     for (const double start = clock_seconds(); clock_seconds() - start < SILENCE_SECONDS;) {
         Rows rows;
@@ -156,8 +167,8 @@ EbbStatus trino_unlock(Trino *trino, EbbError *error) {
 
 EbbStatus trino_renew(Trino *trino, EbbError *error) {
     if (trino->lock_lost) {
-        return FAIL(error, "this run could not renew its lock on the warehouse, so another may "
-                           "have taken over. Run it again");
+        return FAIL(error, "this run has lost its lock on the warehouse, so another may have taken "
+                           "over. Run it again");
     }
     if (!trino->lock || trino->renewing || time(NULL) - trino->renewed < RENEW_SECONDS) {
         return EBB_OK;

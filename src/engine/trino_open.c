@@ -58,6 +58,7 @@ static EbbStatus let_go(Trino *trino, EbbError *error) {
     EbbError ignored;
     EbbStatus status = EBB_OK;
     trino->unstoppable = true;
+    /* A lock that was lost is not renewed, and does not keep this engine from tidying up. */
     trino->renewing = trino->lock_lost;
     trino->lock_lost = false;
     for (size_t i = 0; i < trino->cleanup.count && status == EBB_OK; i++) {

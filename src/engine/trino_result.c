@@ -120,6 +120,7 @@ typedef struct Harvest {
     Names cells;
     TrinoColumns columns;
     int64_t written;
+    bool has_nul;
 } Harvest;
 
 static EbbStatus gather(TrinoQuery *query, Harvest *harvest, EbbError *error) {
@@ -134,6 +135,7 @@ static EbbStatus gather(TrinoQuery *query, Harvest *harvest, EbbError *error) {
                 LIST_ADD(arena, &harvest->cells,
                          cells[i].bytes ? arena_copy(arena, cells[i].bytes, cells[i].length)
                                         : NULL);
+                harvest->has_nul |= cells[i].bytes && memchr(cells[i].bytes, 0, cells[i].length);
             }
             TRY(arena_check(arena, error));
         }
@@ -144,7 +146,8 @@ static EbbStatus gather(TrinoQuery *query, Harvest *harvest, EbbError *error) {
 
 static EbbStatus perform(Trino *trino, const char *schema, const char *sql, Harvest *harvest,
                          EbbError *error) {
-    TrinoStatement statement = {.sql = sql, .schema = trino_schema(trino, schema)};
+    TrinoStatement statement = {
+        .sql = sql, .schema = trino_schema(trino, schema), .lasting = trino->unstoppable};
     /* Counting distinct values would take a write longer than all the rest. */
     if (has_prefix(sql, "CREATE TABLE") || has_prefix(sql, "INSERT")) {
         statement.setting = arena_format(
@@ -176,15 +179,29 @@ EbbStatus trino_run_in(Trino *trino, const char *schema, const char *sql, EbbErr
     return perform(trino, schema, sql, &(Harvest){0}, error);
 }
 
+static Rows rows_of(const Harvest *harvest) {
+    const size_t width = harvest->columns.count;
+    return (Rows){width ? harvest->cells.count / width : 0, width, harvest->cells.items};
+}
+
 EbbStatus trino_fetch(Trino *trino, Arena *arena, const char *sql, Rows *rows,
                       TrinoColumns *columns, EbbError *error) {
     Harvest harvest = {.arena = arena};
     TRY(perform(trino, "main", sql, &harvest, error));
-    const size_t width = harvest.columns.count;
-    *rows = (Rows){width ? harvest.cells.count / width : 0, width, harvest.cells.items};
+    *rows = rows_of(&harvest);
     if (columns) {
         *columns = harvest.columns;
     }
+    return EBB_OK;
+}
+
+EbbStatus trino_fetch_values(Trino *trino, const char *sql, Rows *rows, TrinoColumns *columns,
+                             bool *whole, EbbError *error) {
+    Harvest harvest = {.arena = trino->arena};
+    TRY(perform(trino, "main", sql, &harvest, error));
+    *rows = rows_of(&harvest);
+    *columns = harvest.columns;
+    *whole = !harvest.has_nul;
     return EBB_OK;
 }
 

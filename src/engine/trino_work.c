@@ -111,12 +111,14 @@ EbbStatus trino_keep(Trino *trino, TrinoObject *work, const char *query, int64_t
     const char *trial = arena_format(arena, "SELECT * FROM (%s) q LIMIT %d", query,
                                      remote ? 0 : MOST_INLINE_ROWS + 1);
     Rows rows;
-    TRY(trino_fetch(trino, arena, trino_render(trino, trial), &rows, &work->columns, error));
+    bool whole;
+    TRY(trino_fetch_values(trino, trino_render(trino, trial), &rows, &work->columns, &whole,
+                           error));
     EACH(column, work->columns) {
         *column = (TrinoColumn){trino_fold(arena, column->name), storable(column->type)};
     }
     const char *values = as_values(arena, rows, work->columns);
-    if (!remote && rows.count <= MOST_INLINE_ROWS && strlen(values) <= MOST_INLINE_BYTES) {
+    if (!remote && whole && rows.count <= MOST_INLINE_ROWS && strlen(values) <= MOST_INLINE_BYTES) {
         *count = (int64_t)rows.count;
         trino_replace_rows(trino, work,
                            *count ? trino_cast_rows(arena, work->columns, values) : NULL);

@@ -75,6 +75,16 @@ class Datasets(TrinoTest):
         self.assert_same_tables()
         self.assert_rows("SELECT id FROM EITHER ORDER BY id", "1 | 2 | 3 | 4 | 12")
 
+    def test_text_with_a_nul_is_kept_whole(self):
+        self.script("""
+            IMPORT SOURCE T WITH PRIMARYKEY[id]
+            DEFINE DATASET D ROWSOURCE T; THIS = T[id]; THIS[v] = MAX(CONCAT(T.v, CHR(0), 'z')); GROUPBY[id]; END
+        """)
+        for value in "ab":
+            self.deliver(T=f"id,v | 1,{value}")
+            self.on_trino("run", "main.hrf", "--data", self.data)
+            self.assertEqual(self.trino("SELECT v FROM $.d"), [[f"{value}\0z"]])
+
     def test_functions(self):
         self.script(f"""
             DEFINE SOURCE T COLUMNS[t VARCHAR2, f DOUBLE, w VARCHAR2]; END

@@ -55,6 +55,8 @@ class InPlace(TrinoTest):
         self.trino(f"CREATE VIEW {self.raw}.prices AS SELECT 1 id, 1.255 price")
         source = "DEFINE SOURCE T TABLE['{}']; {} END IMPORT SOURCE T WITH PRIMARYKEY[{}]"
         for table, key, says in (("items", "id", "not a table's full name"), (f"{self.raw}.none", "id", "does not exist"),
+                                 ("lake.case.a--b", "id", "Schema 'case' does not exist"),
+                                 ('lake."a.b"c.d', "id", "not a table's full name"),
                                  (f"{self.raw}.nested", "id", "tags, of the type array(integer)"),
                                  (f"{self.raw}.prices", "idd", "Did you mean id?")):
             self.script(source.format(table, "", key))

@@ -11,13 +11,13 @@ from twins import TrinoTest, in_order
 
 class Relay(ThreadingHTTPServer):
     """Passes requests on. At the first statement that holds `text` it calls `act` first: before the
-    statement is sent or, if `running`, once Trino has begun it."""
+    statement is sent or, if `running`, once Trino has begun it. If `act` returns an HTTP status, that is the answer."""
 
     def __init__(self, target, text, act, running=False):
         super().__init__(("127.0.0.1", 0), Forward)
         self.target, self.text, self.act, self.running = target, text.encode(), act, running
         self.address = f"127.0.0.1:{self.server_port}"
-        self.seen, self.acted = False, threading.Event()
+        self.seen, self.acted, self.cancelled = False, threading.Event(), False
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def handle_error(self, *_):
@@ -35,7 +35,9 @@ class Forward(BaseHTTPRequestHandler):
         relay.seen = relay.seen or relay.text in body
         if relay.seen and not relay.acted.is_set() and (not relay.running or "/executing/" in self.path):
             relay.acted.set()
-            relay.act()
+            if status := relay.act():
+                return self.send_error(status)
+        relay.cancelled = relay.cancelled or self.command == "DELETE"
         headers = {name: value for name, value in self.headers.items() if name.startswith("X-Trino")}
         request = urllib.request.Request(f"http://{relay.target}{self.path}", body or None, headers, method=self.command)
         with OPENER.open(request) as reply:
@@ -52,7 +54,7 @@ class Forward(BaseHTTPRequestHandler):
 
 
 class Faults(TrinoTest):
-    SECOND = {"A": "id,v | 1,changed | 3,new", "B": "id,v,more | 1,a,added"}
+    SECOND = {"A": "id,v | 1,changed | 3,system.runtime.queries", "B": "id,v,more | 1,a,added"}
 
     def setUp(self):
         super().setUp()
@@ -76,6 +78,7 @@ class Faults(TrinoTest):
             started.append(self.start_on_trino(*(args or ("run", "main.hrf", "--data", self.data)), address=relay.address))
             self.wait_for(started[0], status, says)
             self.assertTrue(relay.acted.is_set(), text)
+            self.assertFalse(relay.cancelled, "a write that is cancelled may still commit, after the rollback")
 
     def finish_as_duckdb_does(self):
         self.both("run", "main.hrf", "--data", self.data)
@@ -105,6 +108,38 @@ class Interruptions(Faults):
         self.interrupt(f'INSERT INTO "lake"."{self.schema}_ebb"."runs"', lambda process: process.terminate(), status=-signal.SIGTERM)
         self.assertEqual(self.state(), self.before)
         self.finish_as_duckdb_does()
+
+    def test_lost_answers_and_lost_locks(self):
+        self.script("IMPORT SOURCE A WITH PRIMARYKEY[id]")
+        self.deliver(A="id,v | 1,a")
+        runs = f'INSERT INTO "lake"."{self.schema}_ebb"."runs"'
+        rival = f"$_ebb_work.lock_{int(time.time()) + 3600}_00000001_1_00000001"
+
+        def locks():
+            return [name for name in self.objects() if ".lock_" in name]
+
+        # The last statement takes effect and yet fails, just as the lock is renewed and a rival tries for it.
+        def conclude_unheard(_):
+            own, = locks()
+            self.trino(f"ALTER VIEW {own} RENAME TO {own.replace('.lock_', '.lock_0')}")
+            self.trino("DROP VIEW $_ebb_work.undo")
+            self.trino(f"CREATE VIEW {rival} AS SELECT 1 held")
+
+        self.interrupt(f'DROP VIEW "lake"."{self.schema}_ebb_work"."undo"', conclude_unheard, status=0)
+        self.trino(f"DROP VIEW {rival}")
+
+        self.interrupt(runs, lambda _: 500, running=True, status=1, says="HTTP status 500")
+        self.assertEqual(self.trino("SELECT run FROM $_ebb.runs"), [[1]])
+
+        # Without its lock, a run cannot tell whose undo record it sees, and leaves that alone.
+        def take_lock(_):
+            self.trino(f"DROP VIEW {locks()[0]}")
+            return 500
+
+        self.interrupt(runs, take_lock, status=1, says="rolled back by ebb's next command")
+        self.assertIn("$_ebb_work.undo", self.objects())
+        self.assertEqual(self.on_trino("query", "SELECT id, v FROM source.A").out, "id,v\n1,a\n")
+        self.assertNotIn("$_ebb_work.undo", self.objects())
 
     def test_two_runs_at_once(self):
         self.deliver(**self.SECOND)
