@@ -51,7 +51,11 @@ install_generated(zsh _ebb "${CMAKE_INSTALL_DATADIR}/zsh/site-functions")
 add_custom_target(manual ALL DEPENDS ebb.1 "${CMAKE_CURRENT_BINARY_DIR}/ebb" ebb.fish _ebb)
 
 install(FILES ../README.md ../CHANGELOG.md ../LICENSE TYPE DOC)
-install(DIRECTORY ../docs ../examples TYPE DOC USE_SOURCE_PERMISSIONS PATTERN "*.duckdb*" EXCLUDE)
+# The permissions are stated, since those of a clone follow its owner's umask.
+install(DIRECTORY ../docs ../examples TYPE DOC
+  REGEX "/(__pycache__|[^/]*\\.duckdb[^/]*)$" EXCLUDE
+  REGEX "/(run|[^/]*\\.py)$" PERMISSIONS
+    OWNER_READ OWNER_WRITE OWNER_EXECUTE GROUP_READ GROUP_EXECUTE WORLD_READ WORLD_EXECUTE)
 
 # The Debian package
 
@@ -68,6 +72,10 @@ set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION database)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libpq5, libcurl4") # loaded only when a command connects
-set(CPACK_DEBIAN_PACKAGE_GENERATE_SHLIBS ON)
+# Written here because CPack's own shlibs file comes with a warning about the private DuckDB.
+set(control "${CMAKE_CURRENT_BINARY_DIR}/control")
+file(WRITE "${control}/shlibs" "libebb 0 ebb (= ${PROJECT_VERSION})\n")
+file(WRITE "${control}/triggers" "activate-noawait ldconfig\n")
+set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA "${control}/shlibs" "${control}/triggers")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
 include(CPack)

@@ -22,6 +22,9 @@ static const char CLOSING[] =
     ".SH ENVIRONMENT\n"
     ".TP\n.B EBB_DB\nThe warehouse, unless \\fB\\-\\-db\\fR names another.\n"
     ".TP\n.B EBB_TRACE\nIf set, each SQL statement and its time go to standard error.\n"
+    ".TP\n.B TMPDIR\nThe folder for temporary copies of inputs. The default is \\fI/tmp\\fR.\n"
+    ".TP\n.BR EBB_TRINO_PASSWORD \", \" EBB_TRINO_TOKEN \", \" EBB_TRINO_CA\n"
+    "For a warehouse in Trino: a password or a token, and the authorities to trust.\n"
     ".SH SEE ALSO\n"
     "The manual, in \\fIshare/doc/ebb\\fR below the prefix that ebb is installed in.\n";
 
@@ -87,7 +90,10 @@ static void write_flag(const Flag *flag, FILE *out) {
 }
 
 void man_page_write(FILE *out) {
-    fprintf(out, ".TH EBB 1 \"\" \"ebb %s\" \"User Commands\"\n.nh\n.ad l\n%s.SH COMMANDS\n",
+    /* No hyphenation, which would split flags. The end of an example goes back to the mode in HY.
+     */
+    fprintf(out,
+            ".TH EBB 1 \"\" \"ebb %s\" \"User Commands\"\n.nr HY 0\n.nh\n.ad l\n%s.SH COMMANDS\n",
             ebb_version(), OPENING);
     for (const Command *command = COMMANDS; command->name; command++) {
         write_command(command, out);

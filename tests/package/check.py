@@ -20,11 +20,11 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 
 
-def run(*command, cwd, **env):
+def run(*command, cwd, umask=0o022, **env):
     inherited = {name: value for name, value in os.environ.items()
                  if not name.startswith(("EBB", "LD_", "MAKE")) and name != "BUILD"}
     done = subprocess.run(list(map(str, command)), cwd=cwd, env={**inherited, **env}, stdin=subprocess.DEVNULL,
-                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=900)
+                          stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=900, umask=umask)
     if done.returncode != 0:
         raise AssertionError(f"exit code {done.returncode}: {command}\n{done.stdout[-4000:]}")
     return done.stdout
@@ -79,6 +79,14 @@ class Installed:
         else:
             self.skipTest("DuckDB is installed on this machine, so it is not bundled")
 
+    def test_anyone_can_read_it_and_only_the_owner_write(self):
+        for path in self.prefix.rglob("*"):
+            self.assertIn(path.stat().st_mode & 0o777, (0o644, 0o755), path)
+
+    def test_the_examples_are_clean_and_run(self):
+        self.assertEqual(list(self.examples.rglob("__pycache__")), [])
+        self.assertIn("Run 2 applied", self.do(self.examples / "shop/run", self.prefix / "bin/ebb"))
+
     def assert_example_works(self, program):
         shop = self.examples / "shop"
         self.assertIn("ORDERS: 0 deleted", self.do(program, shop / "shop.hrf", shop / "monday"))
@@ -100,6 +108,7 @@ class Installed:
         (self.folder / "ebb.1").write_bytes((gzip.decompress if page.suffix == ".gz" else bytes)(page.read_bytes()))
         self.assertEqual(self.do("groff", "-man", "-ww", "-z", "-Tutf8", "ebb.1"), "")
         text = self.do("groff", "-man", "-Tascii", "-P-cbou", "ebb.1")
+        self.assertNotRegex(text, r"[a-z]-\n", "a word or a flag is split")
         for command, flags in self.commands().items():
             self.assertIn(f"\n   ebb {command}", text)
             self.assertLessEqual(flags, set(re.findall(r"--[\w-]+", text.split("\nFLAGS\n")[1])))
@@ -136,6 +145,10 @@ class Package(Installed, unittest.TestCase):
     def test_it_names_the_libraries_that_it_needs(self):
         self.assertRegex(self.do("dpkg-deb", "--field", PACKAGE, "Depends"), r"libjansson4")
 
+    def test_it_registers_its_own_library(self):
+        self.assertRegex(self.do("dpkg-deb", "--info", PACKAGE, "shlibs"), r"\Alibebb 0 ebb \(.*\)\n\Z")
+        self.assertIn("ldconfig", self.do("dpkg-deb", "--info", PACKAGE, "triggers"))
+
     def test_its_files_belong_to_root(self):
         for line in self.do("dpkg-deb", "--contents", PACKAGE).splitlines():
             self.assertRegex(line, r"^(l.{9}|.{5}-..-.) root/root ")
@@ -144,7 +157,8 @@ class Package(Installed, unittest.TestCase):
 class Clone(Installed, unittest.TestCase):
     @classmethod
     def install(cls, folder):
-        run("git", "clone", "--quiet", ROOT.as_uri(), "clone", cwd=folder)
+        run("git", "clone", "--quiet", ROOT.as_uri(), "clone", cwd=folder, umask=0o077)
+        (folder / "clone/examples/hmis/__pycache__").mkdir()  # as the tests leave it
         if (ROOT / ".deps").is_dir():  # spares a second download of DuckDB
             shutil.copytree(ROOT / ".deps", folder / "clone/.deps")
         run("make", "install", f"PREFIX={folder / 'first place'}", cwd=folder / "clone")
