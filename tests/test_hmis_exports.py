@@ -1,5 +1,6 @@
 """Whole exports: their senders, versions and packaging, and the bundled script."""
 import csv
+import subprocess
 import zipfile
 
 from harness import EBB, for_seeds
@@ -23,6 +24,13 @@ class Senders(HmisTest):
         self.ebb("restore", "Client", "1", status=1, says="--source")
         self.ebb("restore", "Client", "1", "--source", "south")
         self.assert_rows("SELECT count(*) FROM Enrollment", "2")
+
+    def test_exported_children_are_of_the_parent_s_source(self):
+        for source in ("north", "south"):
+            self.upload("--source", source, Client="PersonalID | 1", Enrollment=f"EnrollmentID,PersonalID | e-{source},1")
+        self.ebb("export", "source.Client", "--where", "SourceSystem = 'north'", "--with-children", "--to", "out")
+        with (self.folder / "out" / "Enrollment.csv").open(newline="") as file:
+            self.assertEqual([row["EnrollmentID"] for row in csv.DictReader(file)], ["e-north"])
 
     def test_a_source_has_one_sender(self):
         self.upload(cover={"ImplementationID": ""})
@@ -71,6 +79,13 @@ class Packaging(HmisTest):
             "__MACOSX/out/._Client.csv": "\0\5"}), says="CustomThing.csv")
         self.assert_rows("SELECT PersonalID, DOB, FirstName FROM Client ORDER BY 1", 'c1,1980-01-02,A "B", C | c2,1980-01-02,Bo')
         self.assert_outcome("e1 inserted | e2 inserted | e3 ignored invalid", "Enrollment")
+
+    def test_a_7_zip_archive_may_be_called_zip(self):
+        self.export(Client="PersonalID | c1")
+        subprocess.run(["cmake", "-E", "tar", "cf", self.folder / "export.zip", "--format=7zip", "Export.csv", "Client.csv"],
+                       cwd=self.data, check=True)
+        self.send(path="export.zip")
+        self.assert_rows("SELECT PersonalID FROM Client", "c1")
 
     def test_the_files_may_lie_deep_in_the_zip(self):
         self.send(path=self.pack({"README.txt": "hello", "a/notes.pdf": "%PDF", "a/b/Client.csv": "PersonalID\nc1\n"}))

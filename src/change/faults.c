@@ -59,6 +59,8 @@ EbbStatus faults_report(Load *load) {
     if (!load->import->source.lenient || load->staged.rows == 0) {
         return EBB_OK;
     }
+    sql_bind_template(&load->sql, "repeats",
+                      load->staged.rows > 1 ? "count(*) - count(DISTINCT {key#s})" : "0");
     TRY(sql_rows(&load->sql, SQL_COUNTS, &counts));
     load->malformed = load->malformed || rows_number(counts, 0, 1) > 0;
     load->orderless = rows_number(counts, 0, 2) == 0;

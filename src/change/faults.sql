@@ -8,8 +8,8 @@ FROM {records} t
 AND (t._ebb_fault IS NULL {stamp|OR t.@ IS NOT NULL})
 
 -- name: SQL_COUNTS
-SELECT count(_ebb_fault), count(*) FILTER (WHERE _ebb_malformed),
-       count(*) FILTER (WHERE _ebb_directive), count(*) - count(DISTINCT {key#s})
+SELECT count(_ebb_fault), count(CASE WHEN _ebb_malformed THEN 1 END),
+       count(CASE WHEN _ebb_directive THEN 1 END), {repeats}
 FROM {staged} s
 
 -- name: SQL_INVALID

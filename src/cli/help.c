@@ -26,7 +26,7 @@ static void write_command(const Command *command, FILE *out) {
             char spelling[64];
             snprintf(spelling, sizeof spelling, "--%s %s", flag_word(flag),
                      flag->value ? flag->value : "");
-            fprintf(out, "  %-26s%s\n", spelling, flag->help);
+            fprintf(out, "  %-25s %s\n", spelling, flag->help);
         }
     }
 }

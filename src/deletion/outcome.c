@@ -34,6 +34,8 @@ static EbbStatus count_ignored(const Load *load) {
 EbbStatus outcome_decide(Load *load, Writes *writes) {
     Sql *sql = &load->sql;
     *writes = (Writes){0};
+    sql_bind_query(sql, "going",
+                   load->candidates.rows ? "SELECT * FROM {doomed} d" : SQL_NONE_GOING);
     sql_bind_query(sql, "facts", SQL_FACTS);
     sql_bind_query(sql, "actions", SQL_ACTIONS);
     if (load->changes.rows == 0 && load->candidates.rows == 0) {

@@ -24,7 +24,15 @@ SELECT {key|coalesce(c.@, d.@) AS @},
            AS _ebb_parent_table,
        CASE WHEN d._ebb_was IS NULL THEN c._ebb_parent_key ELSE d._ebb_parent_key END
            AS _ebb_parent_key
-FROM {changes} c FULL JOIN {doomed} d ON {key=c,d}
+FROM {changes} c FULL JOIN {going} d ON {key=c,d}
+
+-- As {doomed} when it is empty, and much quicker to plan.
+
+-- name: SQL_NONE_GOING
+SELECT {key}, _ebb_row, _ebb_was, _ebb_first, _ebb_system, _ebb_reason, _ebb_reason AS _ebb_evidence,
+       _ebb_deleted_at AS _ebb_at, _ebb_reason AS _ebb_cause, _ebb_line, _ebb_parent_table,
+       _ebb_parent_key
+FROM {changes} c WHERE FALSE
 
 -- name: SQL_ACTIONS
 SELECT f.*,
@@ -55,10 +63,9 @@ SELECT * FROM (
 WHERE _ebb_action IS NOT NULL OR _ebb_write OR _ebb_remove OR _ebb_mark OR _ebb_kept_out
 
 -- name: SQL_COUNTS
-SELECT _ebb_action, _ebb_why, count(*), count(*) FILTER (WHERE _ebb_remove),
-       count(*) FILTER (WHERE _ebb_mark), count(*) FILTER (WHERE _ebb_write),
-       count(*) FILTER (WHERE _ebb_kept_out),
-       count(*) FILTER (WHERE _ebb_was = 'none' AND _ebb_row IS NOT NULL)
+SELECT _ebb_action, _ebb_why, count(*), count(CASE WHEN _ebb_remove THEN 1 END),
+       count(CASE WHEN _ebb_mark THEN 1 END), count(CASE WHEN _ebb_write THEN 1 END),
+       count(CASE WHEN _ebb_kept_out THEN 1 END), count(CASE WHEN _ebb_was = 'none' THEN _ebb_row END)
 FROM {outcome} GROUP BY 1, 2 ORDER BY 1, 2
 
 -- name: SQL_COUNT_IGNORED

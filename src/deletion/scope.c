@@ -114,10 +114,11 @@ static EbbStatus may_find(const Load *load, bool *possible) {
     if (!*possible || !import->replaces) {
         return EBB_OK;
     }
-    /* A full delivery mostly lacks nothing, which is found sooner than a condition is planned. */
+    /* A full delivery mostly lacks nothing, which is found sooner than a condition is planned.
+     * One too small to be claimed mostly does lack something. */
     int64_t lacking = load->claiming ? load->unseen : 1;
     *possible = load_speaks(load) && !is_never(import->scope);
-    if (*possible && lacking) {
+    if (*possible && lacking && (load->claiming || load->batch->options->no_fast_path)) {
         TRY(sql_number(&load->sql, "SELECT 1 FROM {undelivered} u LIMIT 1", &lacking));
     }
     *possible = *possible && lacking;
