@@ -258,6 +258,11 @@ class Merged(XmlTest):
         self.post(employment(updated="lately", deleted=2))
         self.assert_merged("1,,5")
 
+    def test_a_date_of_na_is_blank(self):
+        self.post(*HOUSEHOLD, employment(), education())
+        self.post(employment(updated=2, deleted="NA", value=0))
+        self.assert_merged("1,0,5")
+
     def test_a_rebuilt_table_starts_afresh(self):
         self.post(*HOUSEHOLD, employment(updated=5), education(updated=5))
         self.post(employment(value=0), flags=["--rebuild", "EmploymentEducation"])
@@ -303,6 +308,7 @@ class Documents(XmlTest):
         with zipfile.ZipFile(self.folder / "upload.zip", "w") as archive:
             archive.writestr("out/export.xml", document(HOUSEHOLD))
             archive.writestr("README.txt", "hello")
+        self.send("--encoding", "latin-1", path="upload.zip", status=2, says="declares its own encoding")
         self.send(path="upload.zip")
         self.assert_rows("SELECT PersonalID FROM Client", "C1")
 

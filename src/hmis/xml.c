@@ -256,6 +256,10 @@ static EbbStatus translate(Translation *translation, XmlDocument document) {
     EbbError *error = run->batch.sql.error;
     XmlDrafts *drafts = &translation->drafts;
     const char *name = document.member ? document.member : path_base(document.path);
+    if (run->batch.options->encoding) {
+        return FAIL_USAGE(error, "%s is XML, which declares its own encoding. Leave out --encoding",
+                          name);
+    }
     translation->trace->document = name;
     drafts->files = xml_files(arena, &run->plan);
     TRY(arena_check(arena, error));

@@ -4,6 +4,8 @@
 
 #include "base/column.h"
 
+#include <string.h>
+
 __extension__ typedef __int128 Int128;
 
 typedef enum DateOrder { ORDER_UNSETTLED, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } DateOrder;
@@ -106,4 +108,10 @@ static inline void cell_trim(const char **bytes, size_t *length) {
 static inline bool cell_is_blank(const char *bytes, size_t length) {
     cell_trim(&bytes, &length);
     return length == 0;
+}
+
+/* How R and SQL tools write a missing value. */
+static inline bool cell_spells_null(const char *bytes, size_t length) {
+    return (length == 2 && memcmp(bytes, "NA", 2) == 0) ||
+           (length == 4 && memcmp(bytes, "NULL", 4) == 0);
 }

@@ -69,14 +69,11 @@ void lenient_mend(Reader *reader, size_t row, Split split) {
             split_valid_text(fields[i].bytes, fields[i].length) < fields[i].length) {
             fields[i].length = 0;
             if (!record->fault) {
-                record->fault = arena_format(&reader->arena, "%s is not UTF-8", names.items[i]);
+                record->fault = arena_format(
+                    &reader->arena, "%s is not UTF-8; --encoding can name another", names.items[i]);
             }
         }
     }
-}
-
-static bool spells(const Field *field, const char *word) {
-    return field->length == strlen(word) && memcmp(field->bytes, word, field->length) == 0;
 }
 
 /* The day as it is written, whatever zone the time is in. */
@@ -118,7 +115,7 @@ Fit lenient_fit(const Reader *reader, size_t row, const Field *field, const Colu
         return FIT_NONE;
     }
     const Type type = column->type;
-    const bool blank = spells(field, "NA") || spells(field, "NULL");
+    const bool blank = cell_spells_null(field->bytes, field->length);
     if (!blank && !(type.kind == TYPE_DATE && read_day(field, type, style, cell)) &&
         !(type.kind == TYPE_DECIMAL && read_rounded(field, type, style, cell))) {
         return FIT_NONE;
