@@ -2,6 +2,7 @@
 need a real one are in trino/."""
 import base64
 import json
+import re
 import signal
 import socket
 import ssl
@@ -106,6 +107,17 @@ class TrinoClient(EbbTest):
         self.assertEqual([headers[f"X-Trino-{name}"] for name in ("User", "Catalog", "Schema", "Time-Zone")],
                          ["ann", "lake", "s", "UTC"])
         self.assertFalse(self.mock.cancelled.is_set())
+
+    def test_a_query_has_its_tables_located_and_nothing_else(self):
+        # <schema.name> is a table, and the same words without brackets are not.
+        marked = ("SELECT ebb.runs, <ebb.runs>.run, 'FROM ebb.runs', extract(year FROM ebb.runs), a IS DISTINCT FROM ebb.runs "
+                  "FROM (SELECT 1, ebb.runs FROM <ebb.runs>) ebb, <source.none>, (<ebb.runs> JOIN <ebb.catalog> "
+                  "ON ARRAY[1, ebb.runs] = f(1, ebb.runs)), <ebb.runs>, ebb.runs.other, temp.t "
+                  "WHERE x IN (TABLE <ebb.runs>) ORDER BY 1, ebb.runs")
+        self.serve()
+        self.ebb("query", re.sub("[<>]", "", marked), "--db", f"trino://127.0.0.1:{self.mock.server_port}/c/s",
+                 env={"no_proxy": "127.0.0.1"})
+        self.assertEqual(self.mock.requests[-1][3], re.sub(r"<(\w+)\.(\w+)>", r'"c"."s_\1"."\2"', marked))
 
     def test_passing_trouble_is_retried_at_the_same_address(self):
         self.serve("hang up", (503, {}), {}, (502, {}), "hang up", (504, {}), result(["bigint"], [1]), (429, {"Retry-After": 1}),

@@ -271,11 +271,13 @@ static TrinoObject *take_reference(Trino *trino, Phrase *rest, Rewriting how, bo
         return NULL;
     }
     const char *schema = phrase_name(arena, first);
-    if (how == EXPAND_STORED || !name_equal(schema, "temp")) {
+    if (how == EXPAND_STORED || how == LOCATE_OWN || !name_equal(schema, "temp")) {
         schema = find_schema(trino, schema, how == EXPAND_STORED);
     }
     const char *name = schema ? phrase_name(arena, phrase_take(&ahead)) : NULL;
-    if (!name || (expected && phrase_is(phrase_peek(ahead), "."))) {
+    /* For a table, three parts start with a catalog. Elsewhere a user's two are alias.column. */
+    const bool three_parts = phrase_is(phrase_peek(ahead), ".");
+    if (!name || (expected ? three_parts : how == LOCATE_OWN && !three_parts)) {
         return NULL;
     }
     TrinoObject *object =
@@ -293,13 +295,12 @@ static bool is_bare_timestamp(Phrase token, Phrase rest) {
 
 static EbbStatus rewrite(Trino *trino, Phrase sql, Rewriting how, Text *out, EbbError *error) {
     Phrase previous = {sql.start, sql.start};
+    Clauses clauses = {0};
     for (Phrase rest = sql; !phrase_is_empty(rest);) {
         const char *blanks = rest.start;
         text_add_bytes(out, blanks, (size_t)(phrase_peek(rest).start - blanks));
-        const bool expected =
-            how != LOCATE_OWN && (phrase_is(previous, "FROM") || phrase_is(previous, "JOIN"));
         TrinoObject *object =
-            phrase_is(previous, ".") ? NULL : take_reference(trino, &rest, how, expected);
+            phrase_is(previous, ".") ? NULL : take_reference(trino, &rest, how, clauses.table_next);
         if (object && (how == LOCATE || how == LOCATE_OWN)) {
             text_add(out, object->location);
         } else if (object && object->kind == OBJECT_NONE) {
@@ -309,6 +310,7 @@ static EbbStatus rewrite(Trino *trino, Phrase sql, Rewriting how, Text *out, Ebb
         }
         previous = object ? (Phrase){rest.start, rest.start} : phrase_take(&rest);
         text_add_bytes(out, previous.start, (size_t)(previous.end - previous.start));
+        clauses_pass(&clauses, previous);
         if (how != LOCATE_OWN && is_bare_timestamp(previous, rest)) {
             text_add(out, "(6)");
         }

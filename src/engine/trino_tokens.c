@@ -151,6 +151,33 @@ const char *phrase_requalify(Arena *arena, Phrase sql, const char *from, const c
     return text_string(&text);
 }
 
+static bool is_any(Phrase token, const char *words) {
+    for (Phrase rest = phrase_of(words); !phrase_is_empty(rest);) {
+        if (same_token(token, phrase_take(&rest))) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void clauses_pass(Clauses *clauses, Phrase token) {
+    const bool from = phrase_is(token, "FROM") && (clauses->selecting & 1) && !clauses->comparing;
+    if (is_any(token, "( [")) {
+        clauses->selecting <<= 1;
+        clauses->listing = clauses->listing << 1 | clauses->table_next;
+    } else if (is_any(token, ") ]")) {
+        clauses->selecting >>= 1;
+        clauses->listing >>= 1;
+    } else if (is_any(token, "SELECT VALUES GROUP ORDER")) {
+        clauses->listing &= ~UINT64_C(1);
+    }
+    clauses->selecting |= phrase_is(token, "SELECT");
+    clauses->listing |= from;
+    clauses->comparing = phrase_is(token, "DISTINCT");
+    clauses->table_next =
+        from || is_any(token, "JOIN TABLE") || (is_any(token, ", (") && (clauses->listing & 1));
+}
+
 static void fold_unicode(Text *folded, const char *name) {
     const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", (locale_t)0);
     if (!unicode) {

@@ -3,6 +3,8 @@
 
 #include "base/names.h"
 
+#include <stdint.h>
+
 /* A stretch of SQL. */
 typedef struct Phrase {
     const char *start, *end;
@@ -28,6 +30,16 @@ const char *phrase_name(Arena *arena, Phrase token);
 /* `sql` with `to` in place of each `from` that qualifies a column. Subqueries that have a `from` of
  * their own stay as they are. */
 const char *phrase_requalify(Arena *arena, Phrase sql, const char *from, const char *to);
+
+/* Follows a query's clauses. Each mask has a bit for each open bracket, the innermost lowest. */
+typedef struct Clauses {
+    uint64_t selecting; /* a FROM here starts a clause, unlike that of EXTRACT */
+    uint64_t listing;   /* a comma here comes between tables */
+    bool comparing;     /* the latest token was DISTINCT */
+    bool table_next;    /* a name that comes next is a table's */
+} Clauses;
+
+void clauses_pass(Clauses *clauses, Phrase token);
 
 /* Trino knows every name in lower case. */
 const char *trino_fold(Arena *arena, const char *name);
