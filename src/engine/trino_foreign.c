@@ -46,8 +46,8 @@ static const char *current_snapshot(Trino *trino, const char *name) {
 }
 
 static bool is_plain_text(const char *type) {
-    return strncmp(type, "varchar", strlen("varchar")) == 0 || strcmp(type, "uuid") == 0 ||
-           strncmp(type, "time(", strlen("time(")) == 0 || strcmp(type, "ipaddress") == 0;
+    return trino_has_prefix(type, "varchar") || strcmp(type, "uuid") == 0 ||
+           trino_has_prefix(type, "time(") || strcmp(type, "ipaddress") == 0;
 }
 
 /* The column in the nearest of ebb's types, or NULL if there is none. */
@@ -59,7 +59,7 @@ static const char *value_of(Arena *arena, const TrinoColumn *column) {
     if (strcmp(column->type, "real") == 0) { /* 0.1 rather than 0.10000000149 */
         return arena_format(arena, "CAST(%s AS VARCHAR)", name);
     }
-    if (strncmp(column->type, "char(", strlen("char(")) == 0) {
+    if (trino_has_prefix(column->type, "char(")) {
         return arena_format(arena, "rtrim(CAST(%s AS VARCHAR), ' ')", name);
     }
     if (strcmp(column->type, "json") == 0) {

@@ -54,7 +54,7 @@ static Holder holder_of(const TrinoObject *object) {
     Holder holder = {0};
     char *at;
     if (strcmp(object->schema, TRINO_WORK) != 0 || !trino_is_plain_name(object->name) ||
-        strncmp(object->name, PREFIX, strlen(PREFIX)) != 0) {
+        !trino_has_prefix(object->name, PREFIX)) {
         return holder;
     }
     holder.time = strtoll(object->name + strlen(PREFIX), &at, 10);

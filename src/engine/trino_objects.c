@@ -334,7 +334,7 @@ const char *trino_locate(Trino *trino, const char *sql, bool own) {
 }
 
 static const TrinoObject *marked_object(const Trino *trino, Phrase token) {
-    if (strncmp(token.start, MARKER, strlen(MARKER)) != 0) {
+    if (!trino_has_prefix(token.start, MARKER)) {
         return NULL;
     }
     const size_t number = strtoul(token.start + strlen(MARKER), NULL, 10);

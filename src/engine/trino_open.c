@@ -46,7 +46,7 @@ static EbbStatus take_over(Trino *trino, EbbError *error) {
     EACH(item, trino->objects) {
         const TrinoObject *object = *item;
         if (strcmp(object->schema, TRINO_WORK) == 0 &&
-            (strncmp(object->name, "work_", 5) == 0 || strncmp(object->name, "old_", 4) == 0)) {
+            (trino_has_prefix(object->name, "work_") || trino_has_prefix(object->name, "old_"))) {
             trino_drop_later(trino, object->stored, object->location);
         }
     }

@@ -18,10 +18,6 @@ typedef struct TrinoStream {
     bool fresh; /* the query's rows have not been handed out yet */
 } TrinoStream;
 
-static bool has_prefix(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
-}
-
 Type trino_type(const char *type) {
     static const struct {
         const char *prefix;
@@ -33,7 +29,7 @@ Type trino_type(const char *type) {
         {"decimal(", TYPE_DECIMAL}, {"timestamp", TYPE_TIMESTAMP}};
     Type found = {.kind = TYPE_TEXT};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
-        found.kind = has_prefix(type, kinds[i].prefix) ? kinds[i].kind : found.kind;
+        found.kind = trino_has_prefix(type, kinds[i].prefix) ? kinds[i].kind : found.kind;
     }
     if (found.kind == TYPE_DECIMAL) {
         char *comma;
@@ -82,7 +78,7 @@ static Cell read_cell(Arena *arena, const json_t *value, const char *type) {
         return cell;
     }
     Cell cell = {json_string_value(value), json_string_length(value)};
-    if (has_prefix(type, "timestamp") && !strstr(type, "zone") && strchr(cell.bytes, '.')) {
+    if (trino_has_prefix(type, "timestamp") && !strstr(type, "zone") && strchr(cell.bytes, '.')) {
         while (cell.bytes[cell.length - 1] == '0') {
             cell.length--;
         }
@@ -149,7 +145,7 @@ static EbbStatus perform(Trino *trino, const char *schema, const char *sql, Harv
     TrinoStatement statement = {
         .sql = sql, .schema = trino_schema(trino, schema), .lasting = trino->unstoppable};
     /* Counting distinct values would take a write longer than all the rest. */
-    if (has_prefix(sql, "CREATE TABLE") || has_prefix(sql, "INSERT")) {
+    if (trino_has_prefix(sql, "CREATE TABLE") || trino_has_prefix(sql, "INSERT")) {
         statement.setting = arena_format(
             trino->arena, "%s.collect_extended_statistics_on_write=false", trino->address.catalog);
     }

@@ -213,6 +213,10 @@ const char *trino_fold(Arena *arena, const char *name) {
     return text_string(&folded);
 }
 
+bool trino_has_prefix(const char *text, const char *prefix) {
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
 bool trino_is_plain_name(const char *name) {
     const char *at = name;
     while (is_word_character(*at)) {

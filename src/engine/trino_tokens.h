@@ -43,5 +43,6 @@ void clauses_pass(Clauses *clauses, Phrase token);
 
 /* Trino knows every name in lower case. */
 const char *trino_fold(Arena *arena, const char *name);
+bool trino_has_prefix(const char *text, const char *prefix);
 /* Whether every metastore takes this name for a schema or a table. */
 bool trino_is_plain_name(const char *name);

@@ -33,7 +33,7 @@ TrinoObject *trino_work_object(Trino *trino, const char *label, const char **nam
 /* A type that Iceberg has, and that fits whatever is added to the column later. */
 static const char *storable(const char *type) {
     const TypeKind kind = trino_type(type).kind;
-    if (kind == TYPE_UNKNOWN || strncmp(type, "varchar", strlen("varchar")) == 0) {
+    if (kind == TYPE_UNKNOWN || trino_has_prefix(type, "varchar")) {
         return "varchar";
     }
     return kind == TYPE_INTEGER ? "bigint" : kind == TYPE_TIMESTAMP ? "timestamp(6)" : type;

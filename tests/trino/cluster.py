@@ -56,8 +56,8 @@ class Cluster:
 
     def __init__(self, jvm=QUICK_JVM):
         self.jvm = jvm
-        self.home = Path(subprocess.run([ROOT / "scripts" / "install-trino"], stdout=subprocess.PIPE, text=True,
-                                        check=True).stdout.strip())
+        self.home = ROOT / subprocess.run([ROOT / "scripts" / "install-trino"], stdout=subprocess.PIPE, text=True,
+                                          check=True).stdout.strip()
         self.folder = Path(tempfile.mkdtemp(prefix="ebb-trino-"))
         self.port = free_port()
         self.address = f"127.0.0.1:{self.port}"
@@ -97,7 +97,7 @@ class Cluster:
         for path, properties in files.items():
             (node / path).parent.mkdir(parents=True, exist_ok=True)
             (node / path).write_text("".join(f"{key}={value}\n" for key, value in properties.items()))
-        bundled = self.home.parents[1] / "bin" / "java"
+        bundled = self.home.parent.parent / "bin" / "java"
         with (node / "server.log").open("wb") as log:
             self.nodes[name] = subprocess.Popen(
                 [bundled if bundled.exists() else "java", *self.jvm, "-Djdk.attach.allowAttachSelf=true",

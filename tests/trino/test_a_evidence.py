@@ -37,6 +37,22 @@ class Evidence(TrinoTest):
                                          "FROM source.ORDERS ORDER BY no; -- all", "--format", "json")
         self.on_trino("query", "DELETE FROM source.ORDERS", status=1, says="read-only")
 
+    def test_a_late_parent_outdated_versions_and_undoing_a_run(self):
+        script = """
+            IMPORT SOURCE P DELETETYPE[SOFT] WITH PRIMARYKEY[a, b] LUD[seen] DELETEDAT[gone] FILTEREDBY(kind = 'x')
+            IMPORT SOURCE C DELETETYPE[SOFT] WITH PRIMARYKEY[id] LUD[seen] {}
+        """
+        self.script(script.format(""))
+        parents, children = "a,b,kind,seen,gone | ", "id,a,b,seen | "
+        self.load_both(P=parents + "1,p,x,2026-01-01, | 2,p,x,2026-01-01, | 3,p,x,2026-01-01,2026-01-02 | 4,p,x,2026-01-01,",
+                       C=children + "1,1,p,2026-01-05 | 2,2,p,2026-01-05 | 3,3,p,2026-01-05")
+        self.script(script.format("PARENT[P[a, b] MATCHING [a, b]]"))
+        self.load_both(now="2026-03-02", P=parents + "2,p,,2026-02-01,2026-02-01",
+                       C=children + "2,4,p,2026-01-03 | 4,3,p,2026-02-01 | 1,1,p,2026-02-01 | 1,1,p,2026-02-02")
+        self.assert_rows("SELECT id FROM source.C WHERE NOT ISDELETED", "1")
+        self.both("restore", "--run", "2", now="2026-03-03")
+        self.assert_same_tables()
+
     def test_the_same_file_again_changes_nothing(self):
         self.script("IMPORT SOURCE T WITH PRIMARYKEY[id] TRACKDELETES")
         for _ in range(2):
