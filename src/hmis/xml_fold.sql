@@ -192,7 +192,8 @@ FROM {judged} j
 WHERE is_current AND NOT denied AND (NOT deletes OR row_lives IS NOT NULL OR ({at_own_agency} AND {at_other_agency}))
 
 -- Loose records come first, so that a folded row wins a tie. A deleted row is sent again only for a
--- live record, since any live row could bring it back.
+-- live record, since any live row could bring it back. It takes no values from a deletion that
+-- is sent again.
 -- name: SQL_FOLDED_ROWS
 SELECT _ebb_line - 9000000000000 AS line, "XmlLine" AS xml_line, {columns} FROM {draft} d
 WHERE _ebb_line IN (SELECT line FROM {parts} p WHERE loose OR (aside AND kind = {base}))
@@ -211,5 +212,6 @@ SELECT line, xml_line, {columns} FROM (
     FROM {folds} f LEFT JOIN {stored} s ON s.{id} = f.row_id
     LEFT JOIN (SELECT j.row_id, {owned|max(d.@) AS @} FROM {draft} d
                JOIN {judged} j ON j.line = d._ebb_line JOIN {folds} f ON f.row_id = j.row_id
-               WHERE j.wins AND (f.gone OR NOT j.deletes) GROUP BY j.row_id) v ON v.row_id = f.row_id
+               WHERE j.wins AND (NOT j.deletes OR (f.gone AND coalesce(j.row_lives, TRUE)))
+               GROUP BY j.row_id) v ON v.row_id = f.row_id
     WHERE f.gone OR f.has_live_winner OR (f.has_live AND s."ISDELETED") OR NOT s."ISDELETED") folded
