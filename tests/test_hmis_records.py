@@ -133,20 +133,6 @@ c10;secret;;0;2026-01-01;
             "Client.csv line 7: DateUpdated lies in the future", "Client.csv line 8: DateDeleted lies in the future"])
         self.assertNotIn("secret", result.text + listed.text)
 
-    def test_values_that_nearly_fit_are_approximated(self):
-        self.upload(Services='''"""ServicesID""",DateProvided,FAAmount,RecordType,OtherTypeProvided,DateDeleted
-s1,2025-06-01T23:30:00-08:00,733.335,NA,NA,NULL
-s2,6/2/2025 1:05 PM,-0.004999,1,,
-s3,2025-06-03,-1.005,1,,
-s4,2025-06-04 25:00,1,1,,
-s5,2025-06-05,9999999999999999.999,1,,
-s6,2025-06-06,1,1.5,,
-''', says=["3 approximated records", "3 ignored: not valid"])
-        self.assert_rows("SELECT DateProvided, FAAmount, RecordType, OtherTypeProvided FROM Services ORDER BY 1",
-                         "2025-06-01,733.34,,NA | 2025-06-02,0.00,1, | 2025-06-03,-1.01,1,")
-        self.upload(Services="ServicesID,DateProvided,FAAmount,RecordType,OtherTypeProvided,DateDeleted\ns1,2025-06-01,733.34,,NA,\n")
-        self.assert_outcome("")
-
     def test_several_records_with_one_id(self):
         self.export(Client="""PersonalID,FirstName,DateUpdated,DateDeleted
 c1,new,2026-01-03,

@@ -252,16 +252,12 @@ class Merged(XmlTest):
 
     def test_a_part_with_a_bad_date_is_invalid_and_deletes_nothing(self):
         self.post(*HOUSEHOLD, employment(), education())
-        for bad in [employment(deleted="soon"), employment(deleted="2026-12-02T00:00:01"), employment(updated="2099-01-01T00:00:00")]:
+        for bad in [employment(deleted="soon"), employment(deleted="NA"),
+                    employment(deleted="2026-12-02T00:00:01"), employment(updated="2099-01-01T00:00:00")]:
             self.post(bad)
             self.assert_outcome("1 ignored invalid")
         self.post(employment(updated="lately", deleted=2))
         self.assert_merged("1,,5")
-
-    def test_a_date_of_na_is_blank(self):
-        self.post(*HOUSEHOLD, employment(), education())
-        self.post(employment(updated=2, deleted="NA", value=0))
-        self.assert_merged("1,0,5")
 
     def test_a_rebuilt_table_starts_afresh(self):
         self.post(*HOUSEHOLD, employment(updated=5), education(updated=5))

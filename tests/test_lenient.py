@@ -27,6 +27,10 @@ class Lenient(EbbTest):
         self.load(T=f'{HEADER} | 1,"""Al""",,x | ""2"",""Bo"","",""x"" | 3,"",,x')
         self.assert_people("1,Al, | 2,Bo, | 3,,")
 
+    def test_names_may_be_quoted_twice(self):
+        self.load(T=",".join(f'"""{name}"""' for name in HEADER.split(",")) + " | 1,Al,,x")
+        self.assert_people("1,Al,")
+
     def test_dates_have_the_month_first_and_perhaps_a_short_year(self):
         self.load("--now", "2026-06-01", T=f"{HEADER} | 1,Al,3/4/2026,x | 2,Bo,3/4/61,x | 3,Cy,3/4/19 0:00,x | 4,Di, ,x")
         self.assert_people("1,Al,2026-03-04 | 2,Bo,1961-03-04 | 3,Cy,2019-03-04 | 4,Di,")

@@ -3,7 +3,6 @@
 #include "hmis/xml_draft.h"
 
 #include "base/text.h"
-#include "intake/cell.h"
 #include "intake/unpack.h"
 #include "intake/xml_stream.h"
 
@@ -100,9 +99,6 @@ static EbbStatus put(const DraftReader *reader, const XmlElement *element, XmlDr
         is_extra ? TYPE_TEXT : draft->file->source->declared.items[column].type.kind;
     const XmlText trimmed = xml_trim(text);
     text = kind == TYPE_DATE ? without_zone(trimmed) : trimmed;
-    if (kind == TYPE_TIMESTAMP && cell_spells_null(text.bytes, text.length)) {
-        text.length = 0; /* as the rules will read it, so that the fold does too */
-    }
     if (row->values[column].set) {
         const XmlText before = value_of(row, column);
         if (before.length == text.length && memcmp(before.bytes, text.bytes, text.length) == 0) {

@@ -109,9 +109,3 @@ static inline bool cell_is_blank(const char *bytes, size_t length) {
     cell_trim(&bytes, &length);
     return length == 0;
 }
-
-/* How R and SQL tools write a missing value. */
-static inline bool cell_spells_null(const char *bytes, size_t length) {
-    return (length == 2 && memcmp(bytes, "NA", 2) == 0) ||
-           (length == 4 && memcmp(bytes, "NULL", 4) == 0);
-}

@@ -3,9 +3,7 @@
 #include "intake/lenient.h"
 
 #include "base/text.h"
-#include "intake/cell_read.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 /* Whether all that follows the field is empty. */
@@ -74,57 +72,6 @@ void lenient_mend(Reader *reader, size_t row, Split split) {
             }
         }
     }
-}
-
-/* The day as it is written, whatever zone the time is in. */
-static bool read_day(const Field *field, Type type, Style style, CellValue *cell) {
-    Moment moment;
-    size_t end = moment_read(field->bytes, field->length, style, &moment) ? field->length : 0;
-    while (end-- > 1) {
-        if (strchr(" Tt", field->bytes[end]) &&
-            cell_read_time(field->bytes, end, type, style, cell)) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Halves go away from zero. The result is read like any field, so that it gets the same digest. */
-static bool read_rounded(const Field *field, Type type, Style style, CellValue *cell) {
-    Number number;
-    if (!number_read(field->bytes, field->length, style, &number) || number.scale <= type.scale ||
-        number.whole + number.scale > DECIMAL_MAX_DIGITS) {
-        return false;
-    }
-    const Int128 finer = number.digits / number_power_of_ten(number.scale - type.scale - 1);
-    const Int128 rounded = finer / 10 + finer % 10 / 5;
-    char text[NUMBER_ROOM];
-    const int length = snprintf(text, sizeof text, "%" PRId64 "e-%d", (int64_t)rounded, type.scale);
-    const bool fits = rounded == (int64_t)rounded &&
-                      cell_read_exact(text, (size_t)length, type,
-                                      (Style){.decimal = '.', .declared = true}, cell);
-    cell->shows = number.shows;
-    return fits;
-}
-
-Fit lenient_fit(const Reader *reader, size_t row, const Field *field, const Column *column,
-                Style style, CellValue *cell) {
-    const Snapshot *snapshot = reader->snapshot;
-    const Column *declared = columns_find(snapshot->source.declared, column->name);
-    if (!snapshot->source.approximate || !declared) {
-        return FIT_NONE;
-    }
-    const Type type = column->type;
-    const bool blank = cell_spells_null(field->bytes, field->length);
-    if (!blank && !(type.kind == TYPE_DATE && read_day(field, type, style, cell)) &&
-        !(type.kind == TYPE_DECIMAL && read_rounded(field, type, style, cell))) {
-        return FIT_NONE;
-    }
-    if (!(atomic_fetch_or(&snapshot->states[reader->records[row].number], RECORD_FITTED) &
-          RECORD_FITTED)) {
-        snapshot->tallies[declared - snapshot->source.declared.items].counts[TALLY_FITTED]++;
-    }
-    return blank ? FIT_BLANK : FIT_VALUE;
 }
 
 const char *lenient_misfit(Arena *arena, const Column *column) {
@@ -214,6 +161,5 @@ Names snapshot_notes(const Snapshot *snapshot, Arena *arena) {
     }
     note_tally(snapshot, arena, TALLY_BLANK, "blank required field", &notes);
     note_tally(snapshot, arena, TALLY_LONG, "over-long value", &notes);
-    note_tally(snapshot, arena, TALLY_FITTED, "approximated record", &notes);
     return notes;
 }

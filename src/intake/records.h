@@ -53,7 +53,7 @@ typedef struct JsonKey {
     ptrdiff_t name; /* among the snapshot's; -1 if it is skipped */
 } JsonKey;
 
-enum { TALLY_BLANK, TALLY_LONG, TALLY_FITTED, TALLY_KINDS };
+enum { TALLY_BLANK, TALLY_LONG, TALLY_KINDS };
 
 typedef struct Tally {
     _Atomic int64_t counts[TALLY_KINDS];
@@ -62,8 +62,7 @@ typedef struct Tally {
 /* A record's state. */
 enum {
     RECORD_CLAIMED = 1, /* not pending */
-    RECORD_COUNTED = 2, /* in the tallies */
-    RECORD_FITTED = 4   /* in that of TALLY_FITTED */
+    RECORD_COUNTED = 2  /* in the tallies */
 };
 
 struct Snapshot {

@@ -115,15 +115,10 @@ static EbbStatus convert_typed(const Reader *reader, const Offer *offer, ptrdiff
             if (!offer->fault) {
                 return profile_fail(reader, row, field, &offer->column, 0, error);
             }
-            CellValue fitted = {0};
-            const Fit fit = lenient_fit(reader, row, field, &offer->column, style, &fitted);
             Record *record = &reader->records[row];
-            if (fit != FIT_VALUE || (fitted.shows & unsettled)) {
-                record->fault = record->fault || fit == FIT_BLANK ? record->fault : offer->fault;
-                set_null(vector, row);
-                continue;
-            }
-            cell = fitted;
+            record->fault = record->fault ? record->fault : offer->fault;
+            set_null(vector, row);
+            continue;
         }
         if (vector) {
             store(vector->values, row, width, cell.value);

@@ -124,7 +124,6 @@ static void add_source(Text *text, const Source *source) {
     add_columns(text, "columns", source->declared);
     add_mark(text, source->fixed, "fixed");
     add_mark(text, source->lenient, "lenient");
-    add_mark(text, source->approximate, "approximate");
     EACH(rename, source->renamed) {
         add_named(text, "formerly", rename->old);
         add_name(text, rename->name);

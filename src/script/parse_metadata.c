@@ -7,9 +7,9 @@
 #include <string.h>
 
 static const char *const CLAUSES[] = {
-    "COLUMNS", "PRIMARYKEY", "INCREMENTALKEY", "FILE",    "SYSTEMS",     "ENCODING", "DELIMITER",
-    "DECIMAL", "DATEORDER",  "FIXED",          "LENIENT", "APPROXIMATE", "POSTGRES", "TABLE",
-    "ROWS",    "FIELDS",     "OMIT",           "XSLT",    "SHEET",       "END",      NULL};
+    "COLUMNS", "PRIMARYKEY", "INCREMENTALKEY", "FILE",    "SYSTEMS",  "ENCODING", "DELIMITER",
+    "DECIMAL", "DATEORDER",  "FIXED",          "LENIENT", "POSTGRES", "TABLE",    "ROWS",
+    "FIELDS",  "OMIT",       "XSLT",           "SHEET",   "END",      NULL};
 enum {
     COLUMNS,
     KEY,
@@ -22,7 +22,6 @@ enum {
     DATEORDER,
     FIXED,
     LENIENT,
-    APPROXIMATE,
     POSTGRES,
     TABLE,
     ROWS,
@@ -157,9 +156,6 @@ static void parse_clause(Parser *parser, Metadata *metadata, int clause) {
     case LENIENT:
         source->lenient = true;
         break;
-    case APPROXIMATE:
-        source->approximate = true;
-        break;
     default:
         source->date_order = parse_choice(parser, "DMY, MDY or YMD", orders);
     }
@@ -197,10 +193,6 @@ void parse_metadata(Parser *parser) {
     if (source->table && (source->connection || source->pattern || source->systems.count > 0)) {
         problems_add(parser->problems, name.place,
                      "%s is one TABLE in Trino, so it cannot have FILE, POSTGRES or SYSTEMS",
-                     name.text);
-    }
-    if (source->approximate && !source->lenient) {
-        problems_add(parser->problems, name.place, "%s is APPROXIMATE, so it must be LENIENT too",
                      name.text);
     }
     metadata->broken = parser->problems->errors > errors;

@@ -120,7 +120,6 @@ typedef struct Source {
 
     bool fixed;   /* FIXED: it has the declared columns and no others, and a file may lack some */
     bool lenient; /* LENIENT: a faulty record is offered with its fault, and fails no run */
-    bool approximate;     /* APPROXIMATE: a value that nearly fits is made to */
     LIST(Rename) renamed; /* FORMERLY */
     Names incidental;     /* INCIDENTAL: a change of these alone is no change */
     Names not_null;       /* NOT NULL: a lenient source counts their blanks */
