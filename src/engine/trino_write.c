@@ -59,9 +59,9 @@ static EbbStatus expand_condition(const Write *write, Phrase part, const char **
 /* Gives the column called `name` its value, among `values`, which has one for each column. */
 static EbbStatus assign(const Write *write, Names values, Phrase name, const char *value) {
     const char *folded = phrase_name(write->arena, name);
-    EACH(column, write->table->columns) {
-        if (name_equal(column->name, folded)) {
-            values.items[column - write->table->columns.items] = value;
+    for (size_t i = 0; i < values.count; i++) {
+        if (name_equal(write->table->columns.items[i].name, folded)) {
+            values.items[i] = value;
             return EBB_OK;
         }
     }
