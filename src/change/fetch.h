@@ -3,7 +3,7 @@
 #pragma once
 
 #include "change/load.h"
-#include "intake/postgres_table.h"
+#include "intake/postgres/table.h"
 
 /* Opens the load's snapshot, as snapshot_open does for files. */
 EBB_CHECKED EbbStatus fetch_rows(Load *load, const Remote *remote, Delivery *delivery,

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "change/load.h"
-#include "intake/postgres_table.h"
+#include "intake/postgres/table.h"
 
 /* Opens the source's files, and fails if what is there, or is not, forbids the run. */
 EBB_CHECKED EbbStatus voices_hear(Load *load, Delivery *delivery, Remotes remotes);

@@ -1,4 +1,4 @@
-/* dialect.h, from the spellings in duckdb_functions.c and trino_functions.c. */
+/* dialect.h, from the spellings in duckdb/functions.c and trino/functions.c. */
 #include "engine/dialect.h"
 
 #include "base/text.h"

@@ -3,8 +3,8 @@
 
 #include "base/clock.h"
 #include "base/path.h"
-#include "engine/trino_address.h"
-#include "engine/trino_tokens.h"
+#include "engine/trino/address.h"
+#include "engine/trino/tokens.h"
 
 #include <stdlib.h>
 #include <unistd.h>

@@ -9,7 +9,7 @@
 #include "hmis/glance.h"
 #include "hmis/xml.sql.h"
 #include "hmis/xml_fold.h"
-#include "intake/unpack.h"
+#include "intake/format/unpack.h"
 
 #include <string.h>
 

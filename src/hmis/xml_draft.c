@@ -3,8 +3,8 @@
 #include "hmis/xml_draft.h"
 
 #include "base/text.h"
-#include "intake/unpack.h"
-#include "intake/xml_stream.h"
+#include "intake/format/unpack.h"
+#include "intake/format/xml_stream.h"
 
 #include <inttypes.h>
 #include <string.h>

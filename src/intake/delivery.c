@@ -3,7 +3,7 @@
 #include "intake/find.h"
 
 #include "base/path.h"
-#include "intake/format.h"
+#include "intake/format/format.h"
 
 #include <errno.h>
 #include <fnmatch.h>

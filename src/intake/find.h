@@ -2,7 +2,7 @@
 #pragma once
 
 #include "intake/delivery.h"
-#include "intake/masks.h"
+#include "intake/scan/masks.h"
 #include "intake/tree.h"
 
 struct Delivery {

@@ -1,8 +1,8 @@
 /* A delivery whose files are sheets that the program itself has written. */
 #pragma once
 
-#include "intake/convert.h"
 #include "intake/delivery.h"
+#include "intake/format/convert.h"
 
 /* Starts with no files. It counts as a folder called `path`, the file that it is made from. */
 EBB_CHECKED EbbStatus made_open(const EbbOptions *options, const char *path, Delivery **delivery,

@@ -2,12 +2,12 @@
  * Records are numbered through the whole snapshot, in the order of the files. */
 #pragma once
 
-#include "intake/cell.h"
 #include "intake/find.h"
-#include "intake/layout.h"
+#include "intake/format/layout.h"
+#include "intake/format/unpack.h"
 #include "intake/memory.h"
 #include "intake/snapshot.h"
-#include "intake/unpack.h"
+#include "intake/value/cell.h"
 
 #include <stdatomic.h>
 #include <string.h>

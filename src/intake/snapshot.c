@@ -3,10 +3,10 @@
 #include "intake/records.h"
 
 #include "base/text.h"
-#include "intake/format.h"
+#include "intake/format/format.h"
+#include "intake/format/header.h"
+#include "intake/format/json_rows.h"
 #include "intake/hash.h"
-#include "intake/header.h"
-#include "intake/json_rows.h"
 
 #include <stdlib.h>
 #include <string.h>

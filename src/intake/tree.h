@@ -2,7 +2,7 @@
  * unpacked when it is first listed. */
 #pragma once
 
-#include "intake/zip.h"
+#include "intake/format/zip.h"
 
 /* Starts with `options` alone set. */
 typedef struct Tree {

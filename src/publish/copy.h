@@ -1,7 +1,7 @@
 /* One public dataset's copy in PostgreSQL: what publish.c, copy_shape.c and copy_rows.c share. */
 #pragma once
 
-#include "intake/postgres_client.h"
+#include "intake/postgres/client.h"
 #include "warehouse/warehouse.h"
 
 typedef struct Copy {

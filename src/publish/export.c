@@ -5,7 +5,7 @@
 #include "base/path.h"
 #include "dataset/dataset.h"
 #include "engine/dialect.h"
-#include "intake/format.h"
+#include "intake/format/format.h"
 #include "report/display.h"
 
 #include <errno.h>

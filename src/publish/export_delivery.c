@@ -3,7 +3,7 @@
  * delimiter, decimal mark and encoding that the source declares. */
 #include "publish/export.h"
 
-#include "intake/format.h"
+#include "intake/format/format.h"
 #include "publish/export_delivery.sql.h"
 #include "report/display.h"
 

@@ -48,7 +48,7 @@ void parser_refuse_reshaping(Parser *parser) {
 }
 
 static void parse_schema_use(Parser *parser, Draft *draft) {
-    Schema schema = {0};
+    Schema schema;
     if (parser_sees(parser, "[")) {
         schema = parse_columns(parser, true, NULL);
     } else {

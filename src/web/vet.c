@@ -1,7 +1,7 @@
 #include "web/vet.h"
 
 #include "base/clock.h"
-#include "intake/split.h"
+#include "intake/scan/split.h"
 #include "report/template.h"
 #include "web/listen.h"
 #include "web/routes.h"

@@ -2,7 +2,7 @@
  * cut into segments, and where DuckDB's reader accepts the file too, the same values as that. */
 #include "base/text.h"
 #include "engine/sql.h"
-#include "intake/reader.h"
+#include "intake/scan/reader.h"
 #include "target.h"
 
 #include <unistd.h>

@@ -1,5 +1,5 @@
 /* The readers of plain fields must agree with those that know every spelling. */
-#include "intake/cell_read.h"
+#include "intake/value/cell_read.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

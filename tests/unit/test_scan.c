@@ -1,6 +1,6 @@
 /* The scanner and the splitter against a reader that takes one byte at a time, on random text, with
  * every mask finder and with segments so small that boundaries fall everywhere. */
-#include "intake/reader.h"
+#include "intake/scan/reader.h"
 
 #include "base/text.h"
 #include "intake/hash.h"

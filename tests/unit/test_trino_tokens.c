@@ -1,5 +1,5 @@
 /* Reading SQL for the Trino engine: quotes and comments hide everything, and brackets nest. */
-#include "engine/trino_tokens.h"
+#include "engine/trino/tokens.h"
 
 #include <setjmp.h>
 #include <stddef.h>

@@ -1,6 +1,0 @@
-/* Parquet files, read by the engine. */
-#pragma once
-
-#include "intake/convert.h"
-
-EBB_CHECKED EbbStatus parquet_convert(const Conversion *conversion, Sheet *sheet, EbbError *error);

@@ -1,0 +1,216 @@
+/* Looks for repeated keys in two snapshots at once, without keeping a key. Each record puts a hash
+ * of its key into one open-addressed table, with a bit for each side that has the record. Two that
+ * meet on the same side have, all but surely, the same key.
+ *
+ * Where the old file is sorted by a number or a time, that shows its keys to be distinct. They are
+ * then only looked up, in a table of the new records that is small enough for the cache. */
+#include "intake/value/profile.h"
+
+#include "base/parallel.h"
+#include "intake/hash.h"
+#include "intake/value/cell_read.h"
+
+#include <string.h>
+
+enum { IN_OLD = 1, IN_NEW = 2, IN_BOTH = IN_OLD | IN_NEW, LOOK_AHEAD = 32, SPARSENESS = 8 };
+
+typedef struct Worker {
+    _Alignas(64) Reader reader;
+    uint64_t entries[READER_BATCH + LOOK_AHEAD];
+    Int128 values[READER_BATCH]; /* of the key's last part, unless that is text */
+} Worker;
+
+/* The keys of one segment, while they ascend. */
+typedef struct Range {
+    Int128 first, last;
+    bool any;
+} Range;
+
+typedef struct Census {
+    Columns key;
+    _Atomic uint64_t *slots;
+    size_t size;
+    Worker *workers;
+    Range *ranges; /* for each of the old file's segments, if it is taken to be sorted */
+    atomic_bool doubt;
+
+    /* The present pass */
+    const Snapshot *snapshot;
+    unsigned side;
+} Census;
+
+/* Mixes one part of each record's key into its entry. False if one is empty or does not fit. */
+static bool mix_column(Worker *worker, const Column *column) {
+    const Reader *reader = &worker->reader;
+    const ptrdiff_t position =
+        reader_position(reader, names_find(reader->snapshot->names, column->name));
+    const Style style = profile_style(reader->snapshot, reader->part, column);
+    const bool text = column->type.kind == TYPE_TEXT || column->type.kind == TYPE_UNKNOWN;
+    for (size_t row = 0; position >= 0 && row < reader->count; row++) {
+        const Field *field = reader_field(reader, row, position);
+        uint64_t *entry = &worker->entries[row];
+        CellValue cell = {0};
+        if (field->length == 0 ||
+            (!text && !cell_read(field->bytes, field->length, column->type, style, &cell))) {
+            return false;
+        }
+        worker->values[row] = cell.value;
+        *entry = text ? XXH3_64bits_withSeed(field->bytes, field->length, *entry)
+                      : XXH3_64bits_withSeed(&cell.canonical, sizeof cell.canonical, *entry);
+    }
+    return position >= 0;
+}
+
+static inline size_t home_of(const Census *census, uint64_t entry) {
+    return (size_t)((entry >> 32) * census->size >> 32);
+}
+
+/* False if one of the entry's sides has its key already. */
+static inline bool enter(const Census *census, uint64_t entry) {
+    for (size_t slot = home_of(census, entry);; slot = slot + 1 == census->size ? 0 : slot + 1) {
+        uint64_t found = atomic_load_explicit(&census->slots[slot], memory_order_relaxed);
+        if (!found && atomic_compare_exchange_strong(&census->slots[slot], &found, entry)) {
+            return true;
+        }
+        if ((found ^ entry) <= IN_BOTH) {
+            return !(atomic_fetch_or(&census->slots[slot], entry) & entry & IN_BOTH);
+        }
+    }
+}
+
+static inline bool is_entered(const Census *census, uint64_t entry) {
+    for (size_t slot = home_of(census, entry);; slot = slot + 1 == census->size ? 0 : slot + 1) {
+        const uint64_t found = atomic_load_explicit(&census->slots[slot], memory_order_relaxed);
+        if (!found || (found ^ entry) <= IN_BOTH) {
+            return found != 0;
+        }
+    }
+}
+
+/* False unless `next` comes after all that is in the range. */
+static inline bool extend(Range *range, Range next) {
+    const bool ascends = !range->any || range->last < next.first;
+    *range = (Range){range->any ? range->first : next.first, next.last, true};
+    return ascends;
+}
+
+static bool look_up_batch(const Census *census, const Worker *worker, Range *kept) {
+    const Reader *reader = &worker->reader;
+    Range range = *kept;
+    for (size_t row = 0; row < reader->count; row++) {
+        if (!extend(&range, (Range){worker->values[row], worker->values[row], true}) ||
+            (is_entered(census, worker->entries[row]) &&
+             !record_is_pending(census->snapshot, reader->records[row].number))) {
+            return false;
+        }
+    }
+    *kept = range;
+    return true;
+}
+
+static bool mix_key(const Census *census, Worker *worker) {
+    memset(worker->entries, 0, worker->reader.count * sizeof *worker->entries);
+    EACH(column, census->key) {
+        if (!mix_column(worker, column)) {
+            return false;
+        }
+    }
+    return !worker->reader.met_new_key;
+}
+
+static bool enter_batch(const Census *census, const Worker *worker) {
+    const Reader *reader = &worker->reader;
+    for (size_t row = 0; row < reader->count; row++) {
+        __builtin_prefetch(
+            (const void *)&census->slots[home_of(census, worker->entries[row + LOOK_AHEAD])], 1);
+        const bool alone = record_is_pending(census->snapshot, reader->records[row].number);
+        if (!enter(census, (worker->entries[row] & ~(uint64_t)IN_BOTH) |
+                               (alone ? census->side : IN_BOTH))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static EbbStatus enter_segment(void *context, size_t number, size_t task, EbbError *error) {
+    Census *census = context;
+    Worker *worker = &census->workers[number];
+    Reader *reader = &worker->reader;
+    const Segment *segment = &census->snapshot->segments[task];
+    reader->snapshot = census->snapshot;
+    reader->claimed_too = census->side == IN_OLD;
+    reader_seek(reader, (Stretch){segment, segment + 1});
+    while (!census->doubt) {
+        TRY(reader_next(reader, READER_BATCH, error));
+        if (reader->count == 0) {
+            break;
+        }
+        TRY(reader_load(reader, error));
+        const bool sorted = census->ranges && census->side == IN_OLD;
+        if (!mix_key(census, worker) ||
+            !(sorted ? look_up_batch(census, worker, &census->ranges[task])
+                     : enter_batch(census, worker))) {
+            census->doubt = true;
+        }
+    }
+    return EBB_OK;
+}
+
+static EbbStatus enter_side(Census *census, const Snapshot *snapshot, unsigned side,
+                            EbbError *error) {
+    census->snapshot = snapshot;
+    census->side = side;
+    return parallel_run(snapshot->delivery->options, "Checking the keys", snapshot->segment_count,
+                        enter_segment, census, error);
+}
+
+static EbbStatus enter_sides(Census *census, const Snapshot *old, const Snapshot *new,
+                             EbbError *error) {
+    TRY(enter_side(census, new, IN_NEW, error));
+    TRY(enter_side(census, old, IN_OLD, error));
+    Range all = {0};
+    for (size_t i = 0; census->ranges && i < old->segment_count; i++) {
+        if (census->ranges[i].any && !extend(&all, census->ranges[i])) {
+            census->doubt = true;
+        }
+    }
+    return EBB_OK;
+}
+
+static EbbStatus take_census(const Snapshot *old, const Snapshot *new, Columns key, bool sorted,
+                             bool *distinct, EbbError *error) {
+    const size_t workers = parallel_workers(old->delivery->options, SIZE_MAX);
+    const size_t pending = (size_t)snapshot_pending(new);
+    const size_t count = sorted ? pending * SPARSENESS : old->record_count + pending;
+    const size_t size = count < UINT32_MAX / 2 ? count + count / 2 + 1 : UINT32_MAX;
+    Pool pool = POOL_INIT;
+    Census census = {.key = key,
+                     .workers = pool_alloc(&pool, workers * sizeof(Worker)),
+                     .slots = pool_alloc(&pool, size * sizeof *census.slots),
+                     .ranges = sorted ? pool_alloc(&pool, (old->segment_count + 1) * sizeof(Range))
+                                      : NULL,
+                     .size = size};
+    EbbStatus status = EBB_FAILED;
+    if (census.slots && census.workers && (census.ranges || !sorted)) {
+        status = enter_sides(&census, old, new, error);
+    } else {
+        status = FAIL_MEMORY(error);
+    }
+    for (size_t i = 0; census.workers && i < workers; i++) {
+        reader_close(&census.workers[i].reader);
+    }
+    pool_free(&pool);
+    *distinct = !census.doubt;
+    return status;
+}
+
+EbbStatus snapshot_keys_are_distinct(const Snapshot *old, const Snapshot *new, Columns key,
+                                     bool *distinct, EbbError *error) {
+    const bool orderly =
+        key.count == 1 && (type_is_number(key.items[0].type) || type_is_time(key.items[0].type));
+    *distinct = false;
+    if (orderly && (size_t)snapshot_pending(new) * SPARSENESS < old->record_count) {
+        TRY(take_census(old, new, key, true, distinct, error));
+    }
+    return *distinct ? EBB_OK : take_census(old, new, key, false, distinct, error);
+}
