@@ -43,10 +43,10 @@ static void test_arithmetic(void **state) {
         {"S + 1", "problem: + needs a number here, but this is text"},
         {"I + 'x'", "problem: \"x\" is not a number"},
     };
-    fixture_check(
-        fixture_table(state, "SELECT 1 AS K, 7::BIGINT AS I, 9999999999.99::DECIMAL(12,2) AS M, "
-                             "1e308::DOUBLE AS F, 'x' AS S, 0::BIGINT AS Z"),
-        examples, COUNT_OF(examples));
+    fixture_check(fixture_table(state,
+                                "SELECT 1 AS K, 7::BIGINT AS I, 9999999999.99::DECIMAL(12,2) AS M, "
+                                "1e308::DOUBLE AS F, 'x' AS S, 0::BIGINT AS Z"),
+                  examples, COUNT_OF(examples));
 }
 
 static void test_date_arithmetic(void **state) {
@@ -89,10 +89,10 @@ static void test_numbers_and_text(void **state) {
         {"? U IS NULL AND NOT ISNULL(N)", "true,true,true,true,false"},
         {"? N = DATE '2020-01-01'", "problem: Cannot compare a number with a date"},
     };
-    fixture_check(
-        fixture_table(state, "SELECT K, S, N::BIGINT AS N FROM (VALUES (1, '7', 7), (2, '007', "
-                             "10), (3, 'n/a', 2), (4, '7.4', 7), (5, NULL, NULL)) v(K, S, N)"),
-        examples, COUNT_OF(examples));
+    fixture_check(fixture_table(state,
+                                "SELECT K, S, N::BIGINT AS N FROM (VALUES (1, '7', 7), (2, '007', "
+                                "10), (3, 'n/a', 2), (4, '7.4', 7), (5, NULL, NULL)) v(K, S, N)"),
+                  examples, COUNT_OF(examples));
 }
 
 static void test_long_numbers(void **state) {
