@@ -16,6 +16,7 @@ import io
 import json
 import os
 import shutil
+import signal
 import subprocess
 import tempfile
 import textwrap
@@ -29,6 +30,9 @@ EBB = str(Path(os.environ.get("EBB") or ROOT / "build" / "ebb").resolve())
 SANITIZER_EXIT = 99  # the sanitizers' default, 1, would pass for one of ebb's own failures
 
 csv.field_size_limit(1 << 30)
+
+# A shell's background job ignores SIGINT, and so would every ebb that the tests start.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def seeds(count):

@@ -139,8 +139,7 @@ class Interrupt(EbbTest):
 
         self.write("t.csv", "id | 2")
         with self.client(write=True):
-            process = self.start("sync", "t.csv", "--key", "id", "--wait", "100", stderr=terminal, env={"TERM": "xterm"},
-                                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+            process = self.start("sync", "t.csv", "--key", "id", "--wait", "100", stderr=terminal, env={"TERM": "xterm"})
             read_until(b"lock...\x1b[K")
             process.send_signal(signal.SIGINT)
             self.assertIn(b"\r\x1b[Kebb: interrupted", read_until(b"nothing was changed"))

@@ -65,7 +65,7 @@ class Faults(EbbTest):
         env = {"LD_PRELOAD": str(self.folder / "inject.so"), "FAULT": f"{kind} {call}",
                "ASAN_OPTIONS": "verify_asan_link_order=0:exitcode=99",
                **({"FAULT_FILE": str(self.input)} if kind in ("truncate", "rewrite") else {})}
-        return self.ebb(*command, status=None, env=env, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+        return self.ebb(*command, status=None, env=env)
 
     def survive(self, seed, command, kind, says, tries=3, last=2):
         """Returns how many of the faults kept the command from taking effect."""

@@ -82,7 +82,7 @@ const char *dialect_key_part(Arena *arena, const char *sql, Columns key, size_t 
         sql = SPELL(arena, "JSON_ELEMENT", sql, arena_format(arena, "%zu", part));
     }
     if (type.kind == TYPE_DECIMAL) { /* a zero with no digit before its point leaves no text */
-        sql = arena_format(arena, "coalesce(nullif(%s, ''), '0')", sql);
+        sql = arena_format(arena, "CASE WHEN %s = '' THEN '0' ELSE %s END", sql, sql);
     }
     return arena_format(arena, "CAST(%s AS %s)", sql, dialect_type(arena, type));
 }

@@ -107,7 +107,7 @@ static EbbStatus compare(Copy *copy) {
     return postgres_run(copy->server, &copy->there, "DROP TABLE pg_temp._ebb_rows");
 }
 
-/* The journal cannot name a key that has a NULL in it, so all such rows are sent again. */
+/* A key that has a NULL in it cannot be looked up, so all such rows are sent again. */
 static EbbStatus send_touched(Copy *copy, bool null_key) {
     TRY(since_divide(&copy->here));
     TRY(postgres_run(copy->server, &copy->there, SQL_PREFER_LOOKUPS));

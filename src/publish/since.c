@@ -43,8 +43,9 @@ EbbStatus since_find(Sql *sql, const Warehouse *warehouse, const Table *table, i
     sql_bind_number(sql, "followed", table->follows);
     sql_bind_query(sql, "entries", SQL_ENTRIES);
     sql_bind(sql, "key_parts", key_parts(sql->arena, warehouse, table));
+    sql_bind_query(sql, "entry_keys", "SELECT {key_parts} FROM {entries} e");
     int64_t null_keys = 0;
-    TRY(sql_number(sql, "SELECT count(*) FROM {entries} e WHERE key IS NULL", &null_keys));
+    TRY(sql_number(sql, SQL_NULL_KEYS, &null_keys));
     since->null_key = null_keys > 0;
     return sql_keep(sql, "touched", SQL_TOUCHED, &since->keys);
 }

@@ -8,7 +8,10 @@ SELECT key, system FROM ebb.entries
 WHERE run > {since} AND table_id = {followed} AND action <> 'ignored'
 
 -- name: SQL_TOUCHED
-SELECT DISTINCT {key_parts} FROM {entries} e WHERE e.key IS NOT NULL
+SELECT DISTINCT * FROM {entry_keys} k WHERE {key|@ IS NOT NULL| AND }
+
+-- name: SQL_NULL_KEYS
+SELECT count(*) FROM {entry_keys} k WHERE {key|@ IS NULL| OR }
 
 -- name: SQL_PRESENT
 SELECT t.* FROM {rows} t WHERE EXISTS (SELECT 1 FROM {touched} k WHERE {key=k,t})
