@@ -13,7 +13,10 @@ const char *json_finish(Arena *arena, json_t *value) {
 }
 
 json_t *json_text(Arena *arena, const char *text) {
-    json_t *value = text ? json_string(text) : json_null();
+    if (!text) {
+        return json_null();
+    }
+    json_t *value = json_string(text);
     char *ascii = value ? NULL : arena_alloc(arena, strlen(text) + 1, 1);
     for (size_t i = 0; ascii && text[i]; i++) {
         ascii[i] = (char)((unsigned char)text[i] < 0x80 ? text[i] : '?');

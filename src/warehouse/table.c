@@ -94,8 +94,9 @@ EbbStatus table_key_text(const Sql *sql, const Table *table, const char *const *
     /* A value that its column could never hold stays as it was typed, and matches nothing. */
     const Columns key = columns_pick(arena, table->columns, bare);
     Names parts = {0};
-    EACH(column, key) {
-        const char *value = values.items[column - key.items];
+    for (size_t i = 0; i < key.count && i < values.count; i++) {
+        const Column *column = &key.items[i];
+        const char *value = values.items[i];
         const char *literal = sql_literal(arena, value);
         const Type type = type_for_typed_key(column->type, value);
         const char *typed =

@@ -186,7 +186,8 @@ static void a_file_is_included_once_and_never_by_itself(void **state) {
     const Parsed parsed = parse_files(*state, diamond, NULL);
     assert_int_equal(last_table(parsed)->index, 0);
     assert_int_equal(parsed.plan.files.count, 4);
-    const char *const cycle[] = {"m", KEYED "INCLUDE HRF 'a'", "a", "INCLUDE HRF 'm'", NULL};
+    const char *const first = KEYED "INCLUDE HRF 'a'";
+    const char *const cycle[] = {"m", first, "a", "INCLUDE HRF 'm'", NULL};
     assert_says(parse_files(*state, cycle, NULL), EBB_FAILED, 1, "a:1:13: m is already being read");
 }
 
