@@ -133,6 +133,25 @@ class SharedTables(ConsoleTest):
         self.assertIn("TOTALS", self.ebb("results").out)
         kim.get("/records?table=TOTALS&key=Ely", 404)
 
+    def test_the_guards_token_is_for_those_who_see_all(self):
+        self.script("IMPORT SOURCE T SENDER[site] WITH PRIMARYKEY[id] TRACKDELETES MAXDELETES[0]")
+        self.user("kim", password=True)
+        self.user("ada", "see-all,approve")
+        self.load("--source", "north", T="id | 1 | 2")
+        self.serve("main.hrf")
+        kim, ada = self.api("kim"), self.api("ada")
+        job = kim.upload({"T.csv": "id | 1"}, status=409)
+        token = ada.get("/runs/2").json["token"]
+        self.assertIn(f"--approve {token}", ada.get("/runs/2/report.html").text)
+        self.assertIn("the guard held it.", kim.get("/records?table=T&key=2").text)
+        self.assertIn("The guard held this run", kim.get("/runs/2/report.html").text)
+        texts = [str(job), kim.get("/records?table=T&key=2").text, self.ebb("report", "--source", "north").out]
+        ada.decide(job, "approve")
+        self.assertIn("The deletions were approved.", kim.get("/runs/3").json["notes"])
+        paths = ["/runs", f"/jobs/{job['id']}"] + [f"/runs/{run}{page}" for run in (2, 3) for page in ("", "/results", "/report.html")]
+        texts += [visitor.get(path).text for visitor in (kim, self.signed_in("kim")) for path in paths]
+        self.assertNotIn(token, "".join(texts))
+
     def test_an_error_that_may_quote_other_sources_is_for_those_who_see_all(self):
         source = "IMPORT SOURCE T SENDER[site] WITH PRIMARYKEY[id] TRACKDELETES"
         self.script(source)

@@ -133,8 +133,7 @@ EbbStatus guard_judge(Batch *batch) {
         summary->token = NULL;
         summary->holds.count = 0;
         LIST_ADD(batch->sql.arena, &summary->notes,
-                 arena_format(batch->sql.arena, "The deletions were approved with the token %s.",
-                              approval));
+                 arena_format(batch->sql.arena, GUARD_APPROVED " with the token %s.", approval));
     } else if (approval) {
         LIST_ADD(batch->sql.arena, &summary->notes,
                  "The token given stands for other deletions than this run's.");

@@ -2,6 +2,7 @@
  * read the journal. */
 #include "report/view.h"
 
+#include "deletion/guard.h"
 #include "report/results.h"
 #include "report/view.sql.h"
 #include "report/words.h"
@@ -57,7 +58,8 @@ void view_heading(const Reading *reading, const LoggedRun *run, json_t *view) {
     json_put(arena, view, "run", json_integer(run->run));
     json_put_text(arena, view, "started_at", run->at);
     json_put_text(arena, view, "status", run->token ? "held" : "applied");
-    json_put_text(arena, view, "token", run->token);
+    json_put(arena, view, "held", json_boolean(run->token));
+    json_put_text(arena, view, "token", reading->options->source ? NULL : run->token);
     json_put_text(arena, view, "user", run->user);
     json_put_text(arena, view, "source", run->source);
     json_put_text(arena, view, "command", run->command);
@@ -126,6 +128,18 @@ static json_t *holds_json(const Reading *reading, const json_t *summary) {
     return holds;
 }
 
+static json_t *run_notes_json(const Reading *reading, const json_t *summary) {
+    Arena *arena = reading->warehouse.sql.arena;
+    const Names notes = json_get_names(arena, summary, "notes");
+    EACH(note, notes) {
+        if (reading->options->source &&
+            strncmp(*note, GUARD_APPROVED, strlen(GUARD_APPROVED)) == 0) {
+            *note = GUARD_APPROVED ".";
+        }
+    }
+    return json_names(arena, notes);
+}
+
 void view_outcome(const Reading *reading, const char *summary, json_t *view) {
     Arena *arena = reading->warehouse.sql.arena;
     json_t *parsed = json_loads(summary, 0, NULL), *tables = json_array(), *table = NULL;
@@ -146,7 +160,7 @@ void view_outcome(const Reading *reading, const char *summary, json_t *view) {
              json_integer((json_int_t)json_array_size(tables) - touched));
     json_put(arena, view, "tables", tables);
     json_put(arena, view, "holds", holds_json(reading, parsed));
-    json_put(arena, view, "notes", json_incref(json_object_get(parsed, "notes")));
+    json_put(arena, view, "notes", run_notes_json(reading, parsed));
     json_decref(parsed);
 }
 

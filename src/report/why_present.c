@@ -139,11 +139,14 @@ static void tell_held(Story *story, const LoggedRun *run) {
         deleted += name_equal(table->name, story->table->name) ? table->counts[EBB_DELETED] : 0;
     }
     if (deleted > 0 && story->state == ROW_LIVE) {
+        const char *advice =
+            story->in_shell
+                ? arena_format(story->sql.arena, " --approve %s lets that run through.", run->token)
+                : "";
         story_tell(story, TOPIC_NOW,
-                   "Run %" PRId64 " would have deleted %s of %s, %s, but the guard held it. "
-                   "--approve %s lets that run through.",
+                   "Run %" PRId64 " would have deleted %s of %s, %s, but the guard held it.%s",
                    run->run, text_count(story->sql.arena, deleted, "row"), story->table->name,
-                   named ? "this one among them" : "perhaps this one", run->token);
+                   named ? "this one among them" : "perhaps this one", advice);
     } else {
         story_tell(story, TOPIC_NOW, "The guard held run %" PRId64 ", so it changed no row.",
                    run->run);
