@@ -151,6 +151,15 @@ class Parquet(FormatTest):
         query = "SELECT CASE range WHEN 299999 THEN NULL ELSE range END AS id, 'a' AS v FROM range(300000)"
         self.sync("t.parquet", self.copied(query, "t.parquet"), "--threads", "3", status=1, says="300000")
 
+    def test_a_column_may_be_called_file_row_number(self):
+        query = "SELECT nullif(range, 299999) AS id, -range AS file_row_number FROM range(300000)"
+        self.sync("t.parquet", self.copied(query, "t.parquet"), "--threads", "3", status=1, says="300000")
+
+    def test_text_is_quoted_wherever_it_has_a_special_character(self):
+        value = "repeat('a', id % 40) || [',', '\"', chr(10), chr(13)][id // 1600 + 1] || repeat('b', id // 40 % 40)"
+        self.sync("t.parquet", self.copied(f"SELECT id, {value} AS v FROM range(6400) r(id)", "t.parquet"))
+        self.assert_rows(f"SELECT count(*) FROM t WHERE v = {value}", "6400")
+
 
 class JsonLines(FormatTest):
     def test_a_name_that_comes_late_is_a_column(self):

@@ -47,12 +47,30 @@ EbbStatus input_acquire(const InputFile *input, InputHandle *handle, EbbError *e
     return handle->descriptor < 0 ? fail_read(input->path, error) : EBB_OK;
 }
 
+/* Where the descriptor has the byte at `offset`. Cuts `length` down to what follows it there. */
+static int64_t locate(const InputFile *input, int64_t offset, size_t *length) {
+    const InputPiece *pieces = input->pieces.items;
+    size_t low = 0;
+    for (size_t high = input->pieces.count; high - low > 1;) {
+        const size_t middle = (low + high) / 2;
+        if (pieces[middle].offset <= offset) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    if (low + 1 < input->pieces.count && (size_t)(pieces[low + 1].offset - offset) < *length) {
+        *length = (size_t)(pieces[low + 1].offset - offset);
+    }
+    return offset + (pieces ? pieces[low].spooled_at - pieces[low].offset : input->spooled_at);
+}
+
 EbbStatus input_read(InputHandle handle, int64_t offset, size_t length, char *into,
                      EbbError *error) {
-    offset += handle.input->spooled_at;
     for (size_t done = 0; done < length;) {
-        const ssize_t got =
-            pread(handle.descriptor, into + done, length - done, offset + (int64_t)done);
+        size_t wanted = length - done;
+        const int64_t place = locate(handle.input, offset + (int64_t)done, &wanted);
+        const ssize_t got = pread(handle.descriptor, into + done, wanted, place);
         if (got > 0) {
             done += (size_t)got;
         } else if (got == 0) {
@@ -118,6 +136,7 @@ EbbStatus input_replace(Arena *arena, InputFile *input, const Spool *spool, int6
     }
     input->spool = spool;
     input->spooled_at = start;
+    input->pieces = (InputPieces){0};
     input->size = spool->size - start;
     return EBB_OK;
 }

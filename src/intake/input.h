@@ -10,6 +10,13 @@
 /* A checksum is the hash of the hashes of a file's blocks, so that any thread can do any block. */
 enum { INPUT_BLOCK = 1 << 18 };
 
+/* The bytes of an input from `offset` up to the next piece's. */
+typedef struct InputPiece {
+    int64_t offset, spooled_at;
+} InputPiece;
+
+typedef LIST(InputPiece) InputPieces;
+
 typedef struct InputFile {
     const char *path;
     int64_t size;           /* of what input_read gives */
@@ -18,6 +25,7 @@ typedef struct InputFile {
     struct stat seen;
     const Spool *spool; /* or NULL */
     int64_t spooled_at;
+    InputPieces pieces; /* if the spool has it in another order */
 } InputFile;
 
 /* What can be read only once, such as "-" for standard input, goes to `spool`. If PATH.sha256

@@ -1,19 +1,18 @@
-/* A fold is a scalar function of all columns. It gives the text of a whole chunk in the chunk's
- * first row and nothing in the others, and the stream keeps the chunks in order. */
+/* A fold is a scalar function of the row number and all columns. Its results are only counted, so
+ * no thread waits for another and no text passes through DuckDB. */
 #include "engine/fold.h"
 
 #include "engine/duckdb/engine.h"
+#include "engine/sql.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 static const char FUNCTION[] = "_ebb_fold";
 
-/* Threads wait for each other unless the stream can hold a row group's chunks for each of them. */
-enum { SAMPLE_ROWS = 64, HELD_BYTES = 64 << 20, MOST_HELD_CHUNKS = 192 };
-
 typedef struct Folding {
     Fold fold;
+    void *context;
     Columns columns;
 } Folding;
 
@@ -50,61 +49,52 @@ static FoldVector view(duckdb_vector vector, Type type, size_t rows, FeedText *t
     return viewed;
 }
 
-static char *fold_chunk(const Folding *folding, duckdb_data_chunk chunk, size_t *length) {
-    const size_t rows = duckdb_data_chunk_get_size(chunk);
+static bool fold_chunk(const Folding *folding, duckdb_data_chunk chunk, size_t rows) {
     const size_t width = folding->columns.count;
+    const int64_t *numbers = duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, width));
     FoldVector *vectors = malloc(width * sizeof *vectors);
     FeedText *texts = malloc(width * rows * sizeof *texts);
-    char *text = NULL;
+    bool folded = false;
     if (vectors && texts) {
         for (size_t i = 0; i < width; i++) {
             vectors[i] = view(duckdb_data_chunk_get_vector(chunk, i),
                               folding->columns.items[i].type, rows, texts + i * rows);
         }
-        text = folding->fold(vectors, width, rows, length);
+        folded = folding->fold(folding->context, (FoldBatch){vectors, width, rows, numbers[0]});
     }
     free(texts);
     free(vectors);
-    return text;
+    return folded;
 }
 
 static void apply_fold(duckdb_function_info info, duckdb_data_chunk input, duckdb_vector output) {
     const size_t rows = duckdb_data_chunk_get_size(input);
-    if (rows == 0) {
-        return;
-    }
-    size_t length = 0;
-    char *text = fold_chunk(duckdb_scalar_function_get_extra_info(info), input, &length);
-    memset(duckdb_vector_get_data(output), 0, rows * sizeof(duckdb_string_t));
-    if (text && length <= UINT32_MAX) {
-        duckdb_vector_assign_string_element_len(output, 0, text, length);
-    } else {
+    memset(duckdb_vector_get_data(output), 0, rows * sizeof(bool));
+    if (rows && !fold_chunk(duckdb_scalar_function_get_extra_info(info), input, rows)) {
         duckdb_scalar_function_set_error(info, "out of memory");
     }
-    free(text);
 }
 
 static EbbStatus register_fold(const Engine *engine, Folding *folding, EbbError *error) {
     duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
-    duckdb_logical_type text = duckdb_create_logical_type(DUCKDB_TYPE_VARCHAR);
+    duckdb_logical_type answer = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
     duckdb_scalar_function function = duckdb_create_scalar_function();
     duckdb_scalar_function_set_name(function, FUNCTION);
     duckdb_scalar_function_set_varargs(function, any);
-    duckdb_scalar_function_set_return_type(function, text);
+    duckdb_scalar_function_set_return_type(function, answer);
     duckdb_scalar_function_set_volatile(function);
     duckdb_scalar_function_set_special_handling(function);
     duckdb_scalar_function_set_extra_info(function, folding, NULL);
     duckdb_scalar_function_set_function(function, apply_fold);
     const duckdb_state state = duckdb_register_scalar_function(engine->connection, function);
     duckdb_destroy_scalar_function(&function);
-    duckdb_destroy_logical_type(&text);
+    duckdb_destroy_logical_type(&answer);
     duckdb_destroy_logical_type(&any);
     return state == DuckDBSuccess ? EBB_OK
                                   : FAIL(error, "DuckDB refused the function %s", FUNCTION);
 }
 
-static const char *argument(Arena *arena, size_t position, Type type) {
-    const char *value = arena_format(arena, "#%zu", position + 1);
+static const char *argument(Arena *arena, const char *value, Type type) {
     if (is_spelt(type)) {
         return arena_format(arena,
                             "CASE WHEN regexp_matches(typeof(%s), '^(STRUCT|MAP)|]$') "
@@ -117,40 +107,28 @@ static const char *argument(Arena *arena, size_t position, Type type) {
     return type.kind == TYPE_INTEGER ? arena_format(arena, "CAST(%s AS BIGINT)", value) : value;
 }
 
-/* DuckDB counts 16 bytes for a string, however long, so a sample has to tell how many fit. */
-static EbbStatus size_stream(Engine *engine, Arena *arena, const char *call, const char *query,
-                             EbbError *error) {
-    Rows sample;
-    TRY(engine_fetch(engine, arena,
-                     arena_format(arena, "SELECT avg(strlen(%s)) FROM (FROM (%s) LIMIT %d)", call,
-                                  query, SAMPLE_ROWS),
-                     &sample, error));
-    const size_t rows = duckdb_vector_size();
-    const size_t fitting = HELD_BYTES / (rows * ((size_t)rows_number(sample, 0, 0) + 1)) + 1;
-    const size_t chunks = fitting < MOST_HELD_CHUNKS ? fitting : MOST_HELD_CHUNKS;
-    return engine_execute(engine,
-                          arena_format(arena, "SET streaming_buffer_size = '%zuB'",
-                                       chunks * rows * sizeof(duckdb_string_t)),
-                          NULL, error);
-}
-
-EbbStatus fold_open(Engine *engine, Arena *arena, const char *query, Fold fold, Columns *columns,
-                    Stream **stream, EbbError *error) {
+EbbStatus fold_parquet(Engine *engine, Arena *arena, const char *path, Fold fold, void *context,
+                       Columns *columns, EbbError *error) {
     Folding *folding = ARENA_NEW(&engine->arena, Folding);
     if (!folding) {
         return FAIL_MEMORY(error);
     }
+    const char *from = arena_format(arena, "FROM read_parquet(%s)", sql_literal(arena, path));
     /* The cache would keep in memory all that is read from a file. */
     TRY(engine_execute(engine, "SET enable_external_file_cache = false", NULL, error));
-    TRY(engine_describe(engine, arena, query, columns, error));
-    *folding = (Folding){fold, *columns};
+    TRY(engine_describe(engine, arena, from, columns, error));
+    *folding = (Folding){fold, context, *columns};
     TRY(register_fold(engine, folding, error));
-    Names arguments = {0};
-    for (size_t i = 0; i < columns->count; i++) {
-        LIST_ADD(arena, &arguments, argument(arena, i, columns->items[i].type));
+    /* The columns are renamed, so that none can hide file_row_number. */
+    Names aliases = {0}, arguments = {0};
+    EACH(column, *columns) {
+        const char *alias = arena_format(arena, "c%zu", aliases.count);
+        LIST_ADD(arena, &aliases, alias);
+        LIST_ADD(arena, &arguments, argument(arena, alias, column->type));
     }
-    const char *call = arena_format(arena, "%s(%s)", FUNCTION, names_join(arena, arguments, ", "));
-    TRY(size_stream(engine, arena, call, query, error));
-    return stream_open(engine, arena, arena_format(arena, "SELECT %s FROM (%s)", call, query),
-                       stream, error);
+    const char *sql =
+        arena_format(arena, "SELECT count(%s(%s, file_row_number)) %s AS t (%s)", FUNCTION,
+                     names_join(arena, arguments, ", "), from, names_join(arena, aliases, ", "));
+    TRY(arena_check(arena, error));
+    return engine_execute(engine, sql, NULL, error);
 }

@@ -25,6 +25,8 @@ typedef struct Sheet {
     size_t used;
     bool in_row;
     int64_t written;
+    Buffer batches;
+    size_t batch_count;
     EbbStatus status;
 } Sheet;
 
@@ -35,6 +37,9 @@ void sheet_number(Sheet *sheet, const char *bytes, size_t length);
 EBB_CHECKED EbbStatus sheet_end_row(Sheet *sheet);
 /* Any piece of text that is CSV already. */
 EBB_CHECKED EbbStatus sheet_add_csv(Sheet *sheet, const char *bytes, size_t length);
+/* Whole rows of CSV, which will be read in the order of `rank`. The sheet can get no other rows. */
+EBB_CHECKED EbbStatus sheet_add_batch(Sheet *sheet, int64_t rank, const char *bytes, size_t length,
+                                      EbbError *error);
 
 /* Writes a cell in at most 2 * length + 2 bytes, and gives its end. */
 char *sheet_put_text(char *out, const char *bytes, size_t length);

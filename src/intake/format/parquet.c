@@ -4,7 +4,17 @@
 #include "base/path.h"
 #include "intake/format/spell.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+typedef struct Copy {
+    const EbbOptions *options;
+    bool interrupted;
+    pthread_mutex_t lock; /* of all that follows */
+    Sheet *sheet;
+    EbbStatus status; /* of writing to it */
+    EbbError error;
+} Copy;
 
 /* The engine knows the file only as `alias`. */
 static EbbStatus fail_parquet(const Conversion *conversion, const char *alias, EbbError *error) {
@@ -21,41 +31,47 @@ static EbbStatus fail_parquet(const Conversion *conversion, const char *alias, E
                 conversion->path, cause);
 }
 
-static EbbStatus copy_rows(const Conversion *conversion, Engine *engine, Stream **stream,
-                           Sheet *sheet, EbbError *error) {
-    Arena *arena = conversion->arena;
-    const char *alias = arena_format(arena, "/dev/fd/%d", conversion->descriptor);
-    const char *query = arena_format(arena, "FROM read_parquet('%s')", alias);
-    const char *activity = arena_format(arena, "Reading %s", path_base(conversion->path));
-    Columns columns;
-    if (fold_open(engine, arena, query, spell_rows, &columns, stream, error) != EBB_OK) {
-        return fail_parquet(conversion, alias, error);
+static bool copy_batch(void *context, FoldBatch batch) {
+    Copy *copy = context;
+    size_t length = 0;
+    char *text = spell_rows(batch, &length);
+    pthread_mutex_lock(&copy->lock);
+    if (!text) {
+        copy->status = FAIL_MEMORY(&copy->error);
+    } else if (copy->status == EBB_OK) {
+        copy->status = sheet_add_batch(copy->sheet, batch.first_row, text, length, &copy->error);
     }
-    sheet->names = columns_names(arena, columns);
-    const Cell *cells = NULL;
-    for (size_t count = 1; count > 0;) {
-        if (stream_next(*stream, &cells, &count, error) != EBB_OK) {
-            return fail_parquet(conversion, alias, error);
-        }
-        for (size_t i = 0; i < count; i++) {
-            if (cells[i].length) {
-                TRY(sheet_add_csv(sheet, cells[i].bytes, cells[i].length));
-            }
-        }
-        TRY(options_progress(conversion->options, activity, -1, error));
-    }
-    return EBB_OK;
+    const bool copied = copy->status == EBB_OK;
+    pthread_mutex_unlock(&copy->lock);
+    free(text);
+    return copied;
+}
+
+/* Notes an interruption, so that it is not taken for damage. */
+static bool relay_progress(void *context, const char *activity, double fraction) {
+    Copy *copy = context;
+    EbbError ignored;
+    copy->interrupted = options_progress(copy->options, activity, fraction, &ignored) != EBB_OK;
+    return !copy->interrupted;
 }
 
 EbbStatus parquet_convert(const Conversion *conversion, Sheet *sheet, EbbError *error) {
-    /* The engine reports no progress, so that none of its failures is an interruption. */
-    EbbOptions quiet = *conversion->options;
-    quiet.progress = NULL;
+    Arena *arena = conversion->arena;
+    const char *alias = arena_format(arena, "/dev/fd/%d", conversion->descriptor);
+    Copy copy = {.options = conversion->options, .lock = PTHREAD_MUTEX_INITIALIZER, .sheet = sheet};
+    EbbOptions relayed = *conversion->options;
+    relayed.progress = relay_progress;
+    relayed.progress_context = &copy;
     Engine *engine = NULL;
-    Stream *stream = NULL;
-    TRY(engine_open(&quiet, ENGINE_SCRATCH, &engine, error));
-    const EbbStatus status = copy_rows(conversion, engine, &stream, sheet, error);
-    stream_close(stream);
+    Columns columns = {0};
+    TRY(engine_open(&relayed, ENGINE_SCRATCH, &engine, error));
+    engine_set_activity(engine, arena_format(arena, "Reading %s", path_base(conversion->path)));
+    const EbbStatus status = fold_parquet(engine, arena, alias, copy_batch, &copy, &columns, error);
     engine_close(engine);
-    return status;
+    sheet->names = columns_names(arena, columns);
+    if (copy.status != EBB_OK) {
+        *error = copy.error;
+        return copy.status;
+    }
+    return status == EBB_OK || copy.interrupted ? status : fail_parquet(conversion, alias, error);
 }

@@ -10,6 +10,8 @@
 
 enum { VALUE_ROOM = 56, WORD_DIGITS = 8, WORD_LIMIT = 100000000, SECONDS_A_DAY = 86400 };
 
+static const uint64_t ZEROS = 0x3030303030303030;
+
 __extension__ typedef unsigned __int128 Magnitude;
 
 /* The eight digits of a value below WORD_LIMIT, one in each byte: halves, then pairs, then ones. */
@@ -30,7 +32,7 @@ static inline char *put_word(char *out, uint64_t word, int count) {
 static inline char *put_short(char *out, uint32_t value, int fewest) {
     const uint64_t digits = spread(value);
     const int zeros = __builtin_ctzll(digits | UINT64_C(1) << 8 * (WORD_DIGITS - fewest)) / 8;
-    return put_word(out, (digits | 0x3030303030303030) >> 8 * zeros, WORD_DIGITS - zeros);
+    return put_word(out, (digits | ZEROS) >> 8 * zeros, WORD_DIGITS - zeros);
 }
 
 static char *put_long(char *out, Magnitude value, int fewest) {
@@ -47,7 +49,7 @@ static inline char *put_whole(char *out, Magnitude value, int fewest) {
                                                        : put_long(out, value, fewest);
 }
 
-static inline char *put_number(char *out, Int128 digits, int scale) {
+static char *put_wide_number(char *out, Int128 digits, int scale) {
     const Magnitude size = digits < 0 ? -(Magnitude)digits : (Magnitude)digits;
     *out = '-';
     out = put_whole(out + (digits < 0), size, scale + 1);
@@ -57,6 +59,22 @@ static inline char *put_number(char *out, Int128 digits, int scale) {
     memmove(out - scale + 1, out - scale, (size_t)scale);
     out[-scale] = '.';
     return out + 1;
+}
+
+/* The digits after the point are written twice, the second time one place further on. */
+static inline char *put_number(char *out, int64_t digits, int scale) {
+    const uint64_t size = digits < 0 ? -(uint64_t)digits : (uint64_t)digits;
+    if (size >= WORD_LIMIT || scale >= WORD_DIGITS) {
+        return put_wide_number(out, digits, scale);
+    }
+    *out = '-';
+    out = put_short(out + (digits < 0), (uint32_t)size, scale + 1);
+    if (scale == 0) {
+        return out;
+    }
+    out[-scale] = '.';
+    return put_word(out - scale + 1, (spread((uint32_t)size) | ZEROS) >> 8 * (WORD_DIGITS - scale),
+                    scale);
 }
 
 static inline char *put_pair(char *out, unsigned pair) {
@@ -79,7 +97,7 @@ static inline int64_t floor_divide(int64_t value, int64_t divisor) {
 /* Years are counted from March, so that a leap day comes last, and from so many eras of 400 years
  * ago that none is negative. Counting in quarters of days makes centuries and years equally long.
  */
-static inline char *put_date(char *out, int64_t days) {
+static inline __attribute__((always_inline)) char *put_date(char *out, int64_t days) {
     enum { ERA_DAYS = 146097, DAYS_TO_1970 = 719468, ERAS_BEFORE = 1 << 14, JANUARY = 306 };
     const uint64_t quarters =
         4 * (uint64_t)(days + DAYS_TO_1970 + (int64_t)ERAS_BEFORE * ERA_DAYS) + 3;
@@ -91,7 +109,7 @@ static inline char *put_date(char *out, int64_t days) {
                          of_century / 1461 + next;
     out = year >= 0 && year < 10000
               ? put_pair(put_pair(out, (unsigned)year / 100), (unsigned)year % 100)
-              : put_number(out, year, 0);
+              : put_wide_number(out, year, 0);
     out = put_part(out, '-', (month_and_day >> 16) - 12 * next);
     return put_part(out, '-', (month_and_day & 0xFFFF) / 2141 + 1);
 }
@@ -114,19 +132,18 @@ static char *put_infinity(char *out, bool negative) {
     return stpcpy(out, negative ? "-infinity" : "infinity");
 }
 
-static inline Int128 load(const void *values, size_t row, size_t width) {
-    Int128 value;
-    switch (width) {
-    case 2:
-        return ((const int16_t *)values)[row];
-    case 4:
-        return ((const int32_t *)values)[row];
-    case 8:
-        return ((const int64_t *)values)[row];
-    default:
-        memcpy(&value, (const char *)values + row * sizeof value, sizeof value);
-        return value;
+static inline char *put_decimal(char *out, const FoldVector *vector, size_t row) {
+    const void *values = vector->values;
+    if (vector->width == sizeof(Int128)) {
+        Int128 wide;
+        memcpy(&wide, (const char *)values + row * sizeof wide, sizeof wide);
+        return put_wide_number(out, wide, vector->type.scale);
     }
+    return put_number(out,
+                      vector->width == 8   ? ((const int64_t *)values)[row]
+                      : vector->width == 4 ? ((const int32_t *)values)[row]
+                                           : ((const int16_t *)values)[row],
+                      vector->type.scale);
 }
 
 static inline bool is_valid(const FoldVector *vector, size_t row) {
@@ -136,9 +153,9 @@ static inline bool is_valid(const FoldVector *vector, size_t row) {
 static inline char *put_value(char *out, const FoldVector *vector, size_t row) {
     switch (vector->type.kind) {
     case TYPE_INTEGER:
-        return put_number(out, load(vector->values, row, 8), 0);
+        return put_number(out, ((const int64_t *)vector->values)[row], 0);
     case TYPE_DECIMAL:
-        return put_number(out, load(vector->values, row, vector->width), vector->type.scale);
+        return put_decimal(out, vector, row);
     case TYPE_DATE: {
         const int32_t days = ((const int32_t *)vector->values)[row];
         return days == INT32_MAX || days <= -INT32_MAX ? put_infinity(out, days < 0)
@@ -168,7 +185,9 @@ static size_t room_for(const FoldVector *vector, size_t rows) {
     return room;
 }
 
-char *spell_rows(const FoldVector *vectors, size_t width, size_t rows, size_t *length) {
+char *spell_rows(FoldBatch batch, size_t *length) {
+    const FoldVector *vectors = batch.vectors;
+    const size_t width = batch.width, rows = batch.rows;
     size_t room = 1;
     for (size_t i = 0; i < width; i++) {
         room += room_for(&vectors[i], rows);
@@ -181,8 +200,9 @@ char *spell_rows(const FoldVector *vectors, size_t width, size_t rows, size_t *l
     for (size_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < width; i++) {
             out = is_valid(&vectors[i], row) ? put_value(out, &vectors[i], row) : out;
-            *out++ = i + 1 < width ? ',' : '\n';
+            *out++ = ',';
         }
+        out[-1] = '\n';
     }
     *length = (size_t)(out - text);
     return text;

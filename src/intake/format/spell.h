@@ -3,5 +3,5 @@
 
 #include "engine/fold.h"
 
-/* A Fold that gives a line of CSV for each row. */
-char *spell_rows(const FoldVector *vectors, size_t width, size_t rows, size_t *length);
+/* A line of CSV for each row, from malloc; NULL if memory is short. */
+char *spell_rows(FoldBatch batch, size_t *length);
