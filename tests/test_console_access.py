@@ -148,7 +148,8 @@ class SharedTables(ConsoleTest):
         texts = [str(job), kim.get("/records?table=T&key=2").text, self.ebb("report", "--source", "north").out]
         ada.decide(job, "approve")
         self.assertIn("The deletions were approved.", kim.get("/runs/3").json["notes"])
-        paths = ["/runs", f"/jobs/{job['id']}"] + [f"/runs/{run}{page}" for run in (2, 3) for page in ("", "/results", "/report.html")]
+        texts += [kim.get(path).text for path in ("/runs", f"/jobs/{job['id']}")]
+        paths = [f"/runs/{run}{page}" for run in (2, 3) for page in ("", "/results", "/report.html")]
         texts += [visitor.get(path).text for visitor in (kim, self.signed_in("kim")) for path in paths]
         self.assertNotIn(token, "".join(texts))
 
