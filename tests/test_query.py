@@ -89,10 +89,23 @@ class Limits(QueryTest):
             self.assertEqual(self.rows(sql), [("1",)])
         self.assertEqual([row[0] for row in self.rows("DESCRIBE t")], ["id", "v"])
 
+    def test_a_pivot_finds_its_own_columns(self):
+        sales = "(VALUES (1, 'b', 2.5), (2, 'a', 3), (1, 'b', 1)) s(id, kind, n)"
+        with self.unchanged():
+            for sql in (f"PIVOT {sales} ON kind USING sum(n) ORDER BY id DESC; -- done",
+                        f"WITH p AS (PIVOT {sales} ON kind USING sum(n)) FROM p ORDER BY id DESC",
+                        f"PIVOT {sales} ON kind IN ('a', 'b') USING sum(n) ORDER BY id DESC"):
+                self.assertEqual(self.query(sql, "csv"), "id,a,b\n2,3.0,\n1,,3.5\n")
+        self.ebb("query", "PIVOT t ON vv", status=1, says='"vv" not found')
+        self.ebb("query", "PIVOT 't.csv' ON v", status=1, says="disabled")
+
     def test_nothing_else_runs(self):
         before = self.db.read_bytes()
         for sql in ("DELETE FROM source.t", "DELETE FROM t", "PRAGMA version", "SELECT 1; SELECT 2", "COPY t TO 'out.csv'", "ATTACH 'out.duckdb'",
-                    "CREATE TEMP TABLE u AS SELECT 1", "SET threads = 1", "EXPLAIN ANALYZE DELETE FROM source.t", ";"):
+                    "CREATE TEMP TABLE u AS SELECT 1", "SET threads = 1", "EXPLAIN ANALYZE DELETE FROM source.t", ";",
+                    "PIVOT t ON v; SELECT 1", "SELECT 1; PIVOT t ON v", "PIVOT t ON v; CREATE TEMP TABLE u AS SELECT 1",
+                    "CREATE TEMP TABLE u AS PIVOT t ON v", "COPY (PIVOT t ON v) TO 'out.csv'",
+                    "WITH p AS (PIVOT t ON v) DELETE FROM source.t"):
             self.assertEqual(self.ebb("query", sql, status=1, says="exactly one SELECT").out, "")
         self.assertEqual(self.db.read_bytes(), before)
         self.assertEqual(list(self.folder.glob("out*")), [])

@@ -26,6 +26,8 @@ EbbStatus engine_duckdb_confine(Engine *engine, EbbError *error) {
                           NULL, error);
 }
 
+static const char ONLY_SELECT[] = "a query is read-only, and must be exactly one SELECT";
+
 /* Asking query() gives the right complaint about a DELETE that would not even bind. */
 static bool is_other_statement(const Engine *engine, Arena *arena, const char *query) {
     duckdb_prepared_statement prepared = NULL;
@@ -36,19 +38,37 @@ static bool is_other_statement(const Engine *engine, Arena *arena, const char *q
     return other;
 }
 
-static EbbStatus check_select(const Engine *engine, Arena *arena, const char *query,
-                              EbbError *error) {
-    static const char only_select[] = "a query is read-only, and must be exactly one SELECT";
-    if (is_other_statement(engine, arena, query)) {
-        return FAIL(error, only_select);
+/* 0 if it cannot be parsed. */
+static idx_t count_steps(const Engine *engine, const char *sql) {
+    duckdb_extracted_statements statements = NULL;
+    const idx_t count = duckdb_extract_statements(engine->connection, sql, &statements);
+    duckdb_destroy_extracted(&statements);
+    return count;
+}
+
+/* A PIVOT that does not list its values is one statement of several steps, and has no columns until
+ * the first have run. So its result is kept, and `query` then reads that. Only a SELECT can be. */
+static EbbStatus keep_pivoted(Engine *engine, Arena *arena, const char **query, EbbError *error) {
+    if (count_steps(engine, *query) <= 1) {
+        return EBB_OK;
     }
+    const char *sql = arena_format(arena, "CREATE TEMP TABLE _ebb_pivoted AS %s", *query);
+    TRY(arena_check(arena, error));
+    if (count_steps(engine, sql) == 0) {
+        return FAIL(error, ONLY_SELECT);
+    }
+    *query = "FROM _ebb_pivoted";
+    return engine_execute(engine, sql, NULL, error);
+}
+
+static EbbStatus check_select(const Engine *engine, const char *query, EbbError *error) {
     duckdb_prepared_statement prepared = NULL;
     EbbStatus status = EBB_OK;
     if (duckdb_prepare(engine->connection, query, &prepared) != DuckDBSuccess) {
         /* The whole message, since it points into the user's own SQL. */
         status = FAIL(error, "%s", duckdb_prepare_error(prepared));
     } else if (duckdb_prepared_statement_type(prepared) != DUCKDB_STATEMENT_TYPE_SELECT) {
-        status = FAIL(error, only_select);
+        status = FAIL(error, ONLY_SELECT);
     } else if (duckdb_nparams(prepared) > 0) {
         status = FAIL(error, "the query has a parameter, such as ? or $1; write its value instead");
     }
@@ -114,7 +134,11 @@ EbbStatus engine_duckdb_stream(Engine *engine, Arena *arena, const char *query, 
     }
     *it = (DuckStream){.base = {.next = next_cells, .close = close_stream}, .engine = engine};
     *stream = &it->base;
-    TRY(check_select(engine, arena, query, error));
+    if (is_other_statement(engine, arena, query)) {
+        return FAIL(error, ONLY_SELECT);
+    }
+    TRY(keep_pivoted(engine, arena, &query, error));
+    TRY(check_select(engine, query, error));
     TRY(engine_describe(engine, arena, query, &it->base.columns, error));
     it->cells =
         arena_alloc(arena, it->base.columns.count * duckdb_vector_size(), sizeof *it->cells);
