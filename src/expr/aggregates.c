@@ -3,6 +3,7 @@
  * the script leaves an order open, the scope's order of rows settles it. */
 #include "expr/compile.h"
 
+#include <float.h>
 #include <string.h>
 
 static bool counts_rows(const Window *window) {
@@ -77,6 +78,51 @@ Value aggregates_count(const Call *call) {
     return value_of(TYPE(INTEGER), apply(call, "COUNT", counted));
 }
 
+/* The doubles from 2^lowest up to the next band. Scaled by a power of two, all are whole numbers.
+ */
+typedef struct Band {
+    int lowest;
+    const char *spelling;
+} Band;
+
+/* A band of 42 exponents leaves a 128-bit sum room for 2^33 rows. Values outside the two such bands
+ * are rare, and can afford integers of any length. */
+static const Band BANDS[] = {{-1074, "WIDE_BAND"},
+                             {-100, "WIDE_BAND"},
+                             {-20, "NARROW_BAND"},
+                             {22, "NARROW_BAND"},
+                             {64, "WIDE_BAND"}};
+
+enum { FRACTION_BITS = DBL_MANT_DIG - 1 };
+
+static const char *power_of_two(Arena *arena, int exponent) {
+    return arena_format(arena, "pow(2, %d)", exponent);
+}
+
+static const char *band_total(const Call *call, size_t index) {
+    Arena *arena = call->arena;
+    const Band band = BANDS[index];
+    const int beyond = index + 1 < COUNT_OF(BANDS) ? BANDS[index + 1].lowest : DBL_MAX_EXP;
+    const int last_bit = index ? band.lowest - FRACTION_BITS : band.lowest;
+    /* The scale is applied in two halves, since the largest is itself no double. */
+    const char *half_scale = power_of_two(arena, -last_bit / 2);
+    const char *whole =
+        SPELL(arena, band.spelling, call->arguments[0].sql, power_of_two(arena, band.lowest),
+              power_of_two(arena, beyond), half_scale);
+    return SPELL(arena, "BAND_TOTAL", apply(call, "SUM", whole), half_scale);
+}
+
+/* Sorting each of many moving frames would take quadratic time. So the doubles are added as
+ * integers, which is exact in any order, and only the totals of the bands are rounded. */
+static const char *moving_total(const Call *call) {
+    Names totals = {0};
+    for (size_t i = 0; i < COUNT_OF(BANDS); i++) {
+        LIST_ADD(call->arena, &totals, band_total(call, i));
+    }
+    return arena_format(call->arena, "CASE WHEN %s > 0 THEN %s END", aggregates_count(call).sql,
+                        names_join(call->arena, totals, " + "));
+}
+
 /* The sum in a type that no realistic number of rows overflows. */
 static Value total(const Call *call) {
     Arena *arena = call->arena;
@@ -85,16 +131,16 @@ static Value total(const Call *call) {
         return value_as(arena, decimal_type(DECIMAL_MAX_DIGITS, value.type.scale),
                         apply(call, "SUM", value.sql));
     }
-    /* Sorting each of many moving frames would take quadratic time. */
     const Window *window = call->expr->over;
-    const bool moving = window && (window->order.count || window->frame);
-    const bool unsorted = moving || (window && dialect_is_trino(arena));
-    Value sum = value_of(
-        value.type,
-        unsorted
-            ? apply(call, "SUM", value.sql)
-            : over(call, SPELL(arena, "SUM_IN_ORDER", operand(call, value.sql), value.sql), false));
-    return convert_finite(arena, call->expr->place, sum);
+    const char *sum = NULL;
+    if (window && dialect_is_trino(arena)) {
+        sum = apply(call, "SUM", value.sql);
+    } else if (window && (window->order.count || window->frame)) {
+        sum = moving_total(call);
+    } else {
+        sum = over(call, SPELL(arena, "SUM_IN_ORDER", operand(call, value.sql), value.sql), false);
+    }
+    return convert_finite(arena, call->expr->place, value_of(value.type, sum));
 }
 
 Value aggregates_sum(const Call *call) {

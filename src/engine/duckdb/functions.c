@@ -192,6 +192,13 @@ static const Spelling functions[] = {
     {"SUM_IN_ORDER", "sum(#1 ORDER BY #2)"},
     {"SHIFT", "#1(#2, #3, #4#5)"}, /* LAG or LEAD */
     {"ROW", "row($*)"},
+
+    /* The double $1 times #4 twice, as an integer, if its size is in [#2, #3); and their sum #1
+     */
+    {"NARROW_BAND",
+     "CASE WHEN abs($1) >= #2 AND abs($1) < #3 THEN CAST($1 * #4 * #4 AS HUGEINT) END"},
+    {"WIDE_BAND", "CASE WHEN abs($1) >= #2 AND abs($1) < #3 THEN CAST($1 * #4 * #4 AS BIGNUM) END"},
+    {"BAND_TOTAL", "coalesce(CAST(#1 AS DOUBLE) / #2 / #2, 0)"},
 };
 
 static const Spelling date_fields[] = {
