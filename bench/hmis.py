@@ -5,8 +5,9 @@ from pathlib import Path
 
 from scenarios import Contender, Scenario
 
-sys.path.append(str(Path(__file__).resolve().parent.parent / "examples" / "hmis"))
+sys.path += [str(Path(__file__).resolve().parent.parent / folder) for folder in ("examples/hmis", "tests")]
 from generate import Changes, Layout, generate, layouts  # noqa: E402
+from hmis_documents import write_as_xml  # noqa: E402
 
 TYPES = {"TEXT": "VARCHAR", "INT": "BIGINT", "NUMBER": "DECIMAL(18,2)", "DATE": "DATE", "TIMESTAMP": "TIMESTAMP"}
 UPLOAD_RECORDS = 50
@@ -20,6 +21,15 @@ class MadeUpExport:
 
     def __call__(self, path: Path) -> None:
         generate(path, self.records, changes=self.changes, ebb=self.ebb)
+
+
+@dataclass(frozen=True)
+class AsXml:
+    """Of the export in the folder of the same name, which is made first."""
+    export: MadeUpExport
+
+    def __call__(self, path: Path) -> None:
+        write_as_xml(path.with_suffix(""), path)
 
 
 def plain_load(files: dict[str, Layout], folder: str) -> str:
@@ -42,7 +52,7 @@ def checksums(files: dict[str, Layout]) -> str:
 
 
 def hmis_scenarios(rows: int, ebb: str) -> list[Scenario]:
-    """At the default size, exports of 250,000 and of 5 million records."""
+    """At the default size, exports of 250,000 and of 5 million records, and XML of 250,000 and of a million."""
     files = layouts(ebb)
     check = checksums(files)
 
@@ -51,6 +61,11 @@ def hmis_scenarios(rows: int, ebb: str) -> list[Scenario]:
 
     def peer(folder: str) -> list[Contender]:
         return [Contender("CREATE TABLE AS", (), plain_load(files, folder), check)]
+
+    def as_xml(name: str, records: int) -> Scenario:
+        return Scenario(name, records, {"hmis/day1/export": export(records), "hmis/day1/export.xml": AsXml(export(records))},
+                        Contender("ebb", (), f"{first}.xml", check),
+                        [Contender("ebb, from CSV", (), f'$ exec "$EBB" {first}', check)], "CSV's memory")
 
     first, again = "hmis import hmis/day1/export", "hmis import hmis/day2/export"
     small, large = rows // 40, rows // 2
@@ -61,4 +76,6 @@ def hmis_scenarios(rows: int, ebb: str) -> list[Scenario]:
                  Contender("ebb", (first,), again, check), peer("hmis/day2/export"), "2x"),
         Scenario("hmis-upload", small, {"hmis/day1/export": export(small), "hmis/upload.zip": export(UPLOAD_RECORDS, Changes.of(0.5))},
                  Contender("ebb", (first,), "hmis import hmis/upload.zip", check), goal="1 s"),
+        as_xml("hmis-xml-small", small),
+        as_xml("hmis-xml-large", small * 4),
     ]

@@ -1,26 +1,16 @@
 """HMIS XML: the same tables as CSV, and records that fold into one row."""
-import csv
 import gzip
 import random
 import re
 import subprocess
 import sys
 import zipfile
-from xml.sax.saxutils import escape
 
 from harness import EBB, ROOT, for_seeds
+from hmis_documents import HUD, document, element, export_date, records_of_export
 from hmis_support import HmisTest
 
-ATTRIBUTES = {"DateCreated": "dateCreated", "DateUpdated": "dateUpdated", "UserID": "userID", "DateDeleted": "dateDeleted"}
-OCCASION = {"InformationDate": "informationDate", "DataCollectionStage": "dataCollectionStage"}
 ID_NAMES = {"Client": "PersonalID", "AssessmentQuestions": "AssessmentQuestionID", "VASHExitReason": "VashExitReasonID"}
-HUD = "http://www.hudhdx.info/Resources/Vendors/FY{}/HUD_HMIS.xsd"
-
-
-def element(name, attributes=(), children=()):
-    return (f"<h:{name}" + "".join(f' h:{key}="{value}"' for key, value in dict(attributes).items() if value) + ">"
-            + "".join(f"<h:{key}>{escape(str(value))}</h:{key}>" for key, value in dict(children).items() if value != "")
-            + f"</h:{name}>\n")
 
 
 def day(number):
@@ -32,14 +22,6 @@ def record(kind, key, updated=1, deleted=None, on=None, **children):
     occasion = {"informationDate": f"2025-06-{on:02}", "dataCollectionStage": "1"} if on else {}
     return element(kind, {"dateUpdated": day(updated), "dateDeleted": day(deleted), **occasion},
                    {ID_NAMES.get(kind, f"{kind}ID"): key, **children})
-
-
-def document(records, made="2026-01-01T00:00:00", space=HUD.format(2024), directive=1, sender="db1"):
-    return (f'<?xml version="1.1"?>\n<h:Sources xmlns:h="{space}"><h:Source><h:SourceID>XX-500</h:SourceID><h:Export>'
-            f"<h:ExportID>x1</h:ExportID><h:ExportDate>{made}</h:ExportDate><h:ExportPeriod><h:StartDate>2025-01-01"
-            "</h:StartDate><h:EndDate>2025-12-31Z</h:EndDate></h:ExportPeriod><h:ExportPeriodType>3</h:ExportPeriodType>"
-            f"<h:ExportDirective>{directive}</h:ExportDirective><h:ImplementationID>{sender}</h:ImplementationID>\n"
-            f"{''.join(records)}</h:Export></h:Source></h:Sources>\n")
 
 
 HOUSEHOLD = [record("Project", "P1", OrganizationID="O1"), record("Client", "C1", FirstName="Ann"),
@@ -72,28 +54,6 @@ class XmlTest(HmisTest):
 
 class SameTables(XmlTest):
     def test_an_export_gives_the_same_tables_as_xml_and_as_csv(self):
-        table = (ROOT / "src/hmis/xml_map.c").read_text().split("PARTS[] = {")[1].split("};")[0]
-        parts = [(kind, file, key, re.findall(r"\w+", columns))
-                 for kind, file, key, columns in re.findall(r'\{"(\w+)",\s+"(\w+)",\s+"(\w+)",([^}]*)\}', table)]
-
-        def records_of(name, row):
-            key, own = next(iter(row)), [part for part in parts if part[1] == name]
-            stamps = {short: row.pop(column).replace(" ", "T") for column, short in {**ATTRIBUTES, **OCCASION}.items()
-                      if column in row and column != key}
-            del row["ExportID"]
-            merged = name in ("IncomeBenefits", "HealthAndDV", "EmploymentEducation")
-            for kind, _, part_key, columns in own:
-                values = {column: row.pop(column) for column in columns if column in row}
-                link = "EnrollmentID" if merged else key
-                if any(values.values()) or flags or (merged and kind == own[0][0]):  # a later export restates all
-                    yield element(kind, stamps, {part_key: row[key], link: row[link], **values})
-            if name in ("Exit", "Services", "Disabilities"):
-                del row["PersonalID"]
-            if name == "Services":
-                name, row = "ServiceFAReferral", {"ServiceFAReferralID": row.pop(key), **row}
-            if not merged:
-                yield element(name, stamps, row)
-
         def tables(db):
             names = [path.stem for path in self.folder.glob("csv/*.csv") if path.stem != "Export"]
             self.db = self.folder / db
@@ -103,9 +63,7 @@ class SameTables(XmlTest):
         for flags in [(), ("--later", "20")]:
             subprocess.run([sys.executable, ROOT / "examples/hmis/generate.py", self.folder / "csv", "--ebb", EBB, *flags],
                            check=True, capture_output=True)
-            files = {path.stem: list(csv.DictReader(path.read_text().splitlines())) for path in self.folder.glob("csv/*.csv")}
-            made = files.pop("Export")[0]["ExportDate"].replace(" ", "T")
-            records = [text for name, rows in files.items() for row in rows for text in records_of(name, row)]
+            made, records = export_date(self.folder / "csv"), list(records_of_export(self.folder / "csv", bool(flags)))
             random.Random(1).shuffle(records)
             self.send("--db", "csv.duckdb", path=self.folder / "csv")
             result = self.post(*records, made=made, flags=("--db", "xml.duckdb"))

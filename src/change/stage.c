@@ -44,7 +44,7 @@ static bool carries_text(const Load *load) {
 
 static EbbStatus claim_stored(Load *load) {
     Sql *sql = &load->sql;
-    const char *usual = NULL;
+    Frugal frugal = {0};
     if (snapshot_repeats(load->snapshot)) {
         sql_bind_bool(sql, "claimed", true);
         sql_bind_template(sql, "is_unseen", SQL_IS_UNSEEN);
@@ -52,12 +52,12 @@ static EbbStatus claim_stored(Load *load) {
     }
     if (load->records >= MANY_RECORDS && !carries_text(load) &&
         !engine_is_remote(load->batch->options)) {
-        TRY(frugal_begin(sql->engine, sql->arena, load->batch->options,
-                         load->carried.count + BOOKKEEPING_FIELDS, &usual, sql->error));
+        TRY(frugal_scan(sql->engine, sql->arena, load->carried.count + BOOKKEEPING_FIELDS, &frugal,
+                        sql->error));
     }
     const Claimants held = {.query = SELECT_HELD, .unclaimed = SQL_IS_UNSEEN};
     TRY(records_claim(load, "unseen", held, &load->unseen));
-    return frugal_end(sql->engine, sql->arena, usual, sql->error);
+    return frugal_end(sql->engine, sql->arena, frugal, sql->error);
 }
 
 static EbbStatus claim(Load *load) {

@@ -5,6 +5,7 @@
 
 #include "base/path.h"
 #include "engine/dialect.h"
+#include "engine/frugal.h"
 #include "engine/stream.h"
 #include "hmis/glance.h"
 #include "hmis/xml.sql.h"
@@ -12,6 +13,9 @@
 #include "intake/format/unpack.h"
 
 #include <string.h>
+
+/* Up to this many bytes are folded in memory, which is quicker. */
+enum { SMALL_DRAFTS = 16 << 20 };
 
 /* A file whose rows lend columns to the records that refer to them. */
 typedef struct Lender {
@@ -196,7 +200,8 @@ static EbbStatus translate_file(Translation *translation, const XmlDraft *draft,
         TRY(xml_fold(translation->run, draft->file, sql, translation->trace));
     }
     add_lookups(translation, draft->file, sql);
-    return write_file(translation, draft, sql);
+    TRY(write_file(translation, draft, sql));
+    return draft->file->shape == XML_WHOLE ? EBB_OK : xml_fold_release(sql);
 }
 
 static EbbStatus prepare(Translation *translation) {
@@ -250,6 +255,14 @@ static EbbStatus write_files_and_places(Translation *translation) {
     return arena_check(sql.arena, sql.error);
 }
 
+static int64_t draft_bytes(const XmlDrafts *drafts) {
+    int64_t bytes = 0;
+    for (size_t i = 0; i < drafts->files.count; i++) {
+        bytes += drafts->items[i].spool.size;
+    }
+    return bytes;
+}
+
 static EbbStatus translate(Translation *translation, XmlDocument document) {
     Run *run = translation->run;
     Arena *arena = run->batch.sql.arena;
@@ -271,8 +284,13 @@ static EbbStatus translate(Translation *translation, XmlDocument document) {
     }
     TRY(made_open(run->batch.options, document.path, &run->delivery, error));
     TRY(run_open_warehouse(run));
+    Engine *engine = run->batch.sql.engine;
+    Frugal frugal = {0};
+    const int64_t bytes = draft_bytes(drafts);
+    TRY(bytes > SMALL_DRAFTS ? frugal_spill(engine, arena, bytes, &frugal, error) : EBB_OK);
     TRY(prepare(translation));
-    return write_files_and_places(translation);
+    TRY(write_files_and_places(translation));
+    return frugal_end(engine, arena, frugal, error);
 }
 
 EbbStatus xml_deliver(Run *run, XmlDocument document, XmlTrace *trace) {

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "engine/dialect.h"
+#include "engine/frugal.h"
 #include "hmis/xml_fold.sql.h"
 
 /* The template for each kind, with {kind} and its {own} columns bound. */
@@ -81,6 +82,12 @@ static EbbStatus keep_denials(const XmlFile *file, Sql *sql, XmlTrace *trace) {
     return EBB_OK;
 }
 
+static EbbStatus drop(const Sql *sql, const char *template) {
+    const char *name = sql_fill(sql, template);
+    TRY(arena_check(sql->arena, sql->error));
+    return frugal_drop(sql->engine, name, sql->error);
+}
+
 EbbStatus xml_fold(const Run *run, const XmlFile *file, Sql *sql, XmlTrace *trace) {
     bind_file(file, sql);
     bind_rights(run, file, sql);
@@ -91,10 +98,17 @@ EbbStatus xml_fold(const Run *run, const XmlFile *file, Sql *sql, XmlTrace *trac
     TRY(sql_keep(sql, "placed", file->shape == XML_MERGED ? SQL_PLACE_MERGED : SQL_PLACE_FRAGMENTS,
                  NULL));
     TRY(sql_keep(sql, "judged", SQL_JUDGE, NULL));
+    TRY(drop(sql, "{placed}"));
     TRY(sql_keep(sql, "folds", SQL_FOLDS, NULL));
     TRY(note_homeless(run, file, sql));
     TRY(run->batch.user ? keep_denials(file, sql, trace) : EBB_OK);
     TRY(sql_run(sql, SQL_REMEMBER));
     sql_bind_query(sql, "rows", SQL_FOLDED_ROWS);
     return EBB_OK;
+}
+
+EbbStatus xml_fold_release(const Sql *sql) {
+    TRY(drop(sql, "{parts}"));
+    TRY(drop(sql, "{judged}"));
+    return drop(sql, "{folds}");
 }

@@ -8,3 +8,5 @@
 /* Needs the bindings that xml_fold.sql lists. Binds {rows}: the file's columns as text, and `line`
  * to order them by. Remembers the parts in the warehouse. */
 EBB_CHECKED EbbStatus xml_fold(const Run *run, const XmlFile *file, Sql *sql, XmlTrace *trace);
+/* Frees what {rows} reads. */
+EBB_CHECKED EbbStatus xml_fold_release(const Sql *sql);

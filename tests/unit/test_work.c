@@ -102,22 +102,45 @@ static void a_frugal_scan_has_room_for_all_its_columns(void **state) {
         LIST_ADD(&desk->arena, &names, arena_format(&desk->arena, "c%d", i));
     }
     sql_bind_names(&desk->sql, "columns", names);
-    const char *usual = NULL;
-    SUCCEEDS(
-        frugal_begin(desk->sql.engine, &desk->arena, desk->options, COLUMNS, &usual, &desk->error));
+    Frugal frugal = {0};
+    SUCCEEDS(frugal_scan(desk->sql.engine, &desk->arena, COLUMNS, &frugal, &desk->error));
     SUCCEEDS(sql_run(&desk->sql,
                      "CREATE TEMP TABLE wide AS SELECT {columns|n AS @} FROM range(40000) r (n)"));
-    SUCCEEDS(frugal_end(desk->sql.engine, &desk->arena, usual, &desk->error));
+    SUCCEEDS(frugal_end(desk->sql.engine, &desk->arena, frugal, &desk->error));
     assert_int_equal(number(desk, "SELECT max(c99) FROM wide"), 39999);
+}
+
+static void frugal_work_spills_and_then_leaves_the_engine_as_it_was(void **state) {
+    Desk *desk = *state;
+    Engine *engine = desk->sql.engine;
+    static const char limit[] = "SELECT parse_formatted_bytes(current_setting('memory_limit'))";
+    const int64_t usual = number(desk, limit);
+    Frugal frugal = {0};
+    SUCCEEDS(frugal_spill(engine, &desk->arena, 0, &frugal, &desk->error));
+    assert_true(number(desk, limit) < 400 << 20);
+    keep_texts(desk, 1500000);
+    assert_int_equal(temporary_tables(desk), 1);
+    SUCCEEDS(frugal_end(engine, &desk->arena, frugal, &desk->error));
+    assert_in_range(number(desk, limit), usual / 10 * 9, usual); /* the setting is shown rounded */
+    assert_true(number(desk, "SELECT sum(size) FROM duckdb_temporary_files()") > 0);
+    assert_int_equal(number(desk, "SELECT count(s) FROM {w}"), 750000);
+
+    SUCCEEDS(frugal_drop(engine, sql_fill(&desk->sql, "{w}"), &desk->error));
+    keep_texts(desk, 10);
+    assert_int_equal(temporary_tables(desk), 0);
+    SUCCEEDS(frugal_drop(engine, sql_fill(&desk->sql, "{w}"), &desk->error));
+    assert_int_equal(sql_run(&desk->sql, "SELECT * FROM {w}"), EBB_FAILED);
 }
 
 #define TEST(function) cmocka_unit_test_setup_teardown(function, open_desk, close_desk)
 
 int main(void) {
-    const struct CMUnitTest tests[] = {TEST(a_held_result_is_read_any_number_of_times),
-                                       TEST(every_kind_of_change_sees_the_rows_as_they_were),
+    const struct CMUnitTest tests[] = {
+        TEST(a_held_result_is_read_any_number_of_times),
+        TEST(every_kind_of_change_sees_the_rows_as_they_were),
 
-                                       TEST(a_result_that_is_too_large_is_whole_in_a_table),
-                                       TEST(a_frugal_scan_has_room_for_all_its_columns)};
+        TEST(a_result_that_is_too_large_is_whole_in_a_table),
+        TEST(a_frugal_scan_has_room_for_all_its_columns),
+        TEST(frugal_work_spills_and_then_leaves_the_engine_as_it_was)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -46,6 +46,8 @@ EBB_CHECKED EbbStatus engine_duckdb_fail(const Engine *engine, const char *messa
 EBB_CHECKED EbbStatus engine_duckdb_offer_work(Engine *engine, EbbError *error);
 EBB_CHECKED EbbStatus engine_duckdb_ready_work(Engine *engine, const char *sql, EbbError *error);
 void engine_duckdb_drop_work(Engine *engine);
+/* Frees one, and says so, if it is held rather than a temporary table. */
+bool engine_duckdb_release(Engine *engine, const char *name);
 /* Results may from now on have rows as large as the relation's. */
 void engine_duckdb_expect_rows(Engine *engine, const FeedRelation *relation);
 

@@ -25,8 +25,10 @@ EbbStatus engine_duckdb_fail(const Engine *engine, const char *message, EbbError
     const char *blank = strstr(message, "\n\n");
     const int length = (int)(blank ? (size_t)(blank - message) : strlen(message));
     if (strstr(message, "Out of Memory Error")) {
-        return FAIL(error, "out of memory%s (%.*s)",
-                    engine->options->memory_limit ? "; raise --memory-limit" : "", length, message);
+        return FAIL(error, "out of memory; %s --memory-limit (%.*s)",
+                    engine->options->memory_limit ? "raise"
+                                                  : "if the machine has more, allow it with",
+                    length, message);
     }
     static const char unwritten[] = "Could not write file ";
     const char *file = strstr(message, unwritten);

@@ -159,6 +159,14 @@ static void release(Work *work) {
     work->held = false;
 }
 
+bool engine_duckdb_release(Engine *engine, const char *name) {
+    Work *work = find_held(engine, name);
+    if (work) {
+        release(work);
+    }
+    return work != NULL;
+}
+
 void engine_duckdb_drop_work(Engine *engine) {
     EACH(work, engine->works) {
         release(*work);
