@@ -30,17 +30,19 @@ static size_t invent(uint64_t *seed, const char *const *models, uint32_t count, 
 
 static void test_plain_numbers(void **state) {
     (void)state;
-    static const char *const models[] = {"9",     "-99",      "99.11",   "-1.111",
-                                         "999,9", "9999999.", "11.9111", "999999999999999999"};
+    static const char *const models[] = {"9",         "-99",      "99.11",    "-1.111",
+                                         "999,9",     "9999999.", "11.9111",  "999999999999999999",
+                                         "-19999999", "11111.11", "1.111111", ".1"};
     uint64_t seed = 1;
     int plain = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        char field[32];
+        char field[32] = {0};
         const size_t length = invent(&seed, models, COUNT_OF(models), field);
         const Style style = {.decimal = draw(&seed, 2) ? '.' : ','};
         Number quick, slow;
-        if (number_read_plain(field, length, style.decimal, &quick)) {
-            plain++;
+        const bool is_short = number_read_short(field, length, style.decimal, &quick);
+        plain += is_short;
+        if (is_short || number_read(field, length, style, &quick)) {
             assert_true(number_read_spelled(field, length, style, &slow));
             assert_true(quick.digits == slow.digits);
             assert_int_equal(quick.whole, slow.whole);
@@ -59,13 +61,15 @@ static void test_plain_moments(void **state) {
     uint64_t seed = 2;
     int plain = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
-        char field[32];
+        char field[32] = {0};
         const size_t length = invent(&seed, models, COUNT_OF(models), field);
-        Moment quick, slow;
+        PlainMoment quick;
+        Moment slow;
         if (moment_read_plain(field, length, &quick)) {
             plain++;
-            assert_true(moment_read_spelled(field, length, (Style){0}, &slow));
-            assert_int_equal(quick.microseconds, slow.microseconds);
+            assert_true(moment_read(field, length, (Style){0}, &slow));
+            assert_int_equal(quick.days * MICROSECONDS_A_DAY + quick.seconds * INT64_C(1000000),
+                             slow.microseconds);
             assert_int_equal(quick.has_time, slow.has_time);
             assert_int_equal(slow.shows, 0);
         }
@@ -73,8 +77,24 @@ static void test_plain_moments(void **state) {
     assert_true(plain > TRIALS / 8);
 }
 
+static void test_every_day_follows_the_one_before(void **state) {
+    (void)state;
+    int next = date_days((Date){1, 1, 1});
+    for (int year = 1; year <= 9999; year++) {
+        for (int month = 0; month <= 13; month++) {
+            for (int day = 0; day <= 32; day++) {
+                const Date date = {year, month, day};
+                assert_true(!date_is_valid(date) || date_days(date) == next++);
+            }
+        }
+    }
+    assert_int_equal(date_days((Date){1970, 1, 1}), 0);
+    assert_int_equal(next, 2932897);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_plain_numbers),
-                                       cmocka_unit_test(test_plain_moments)};
+                                       cmocka_unit_test(test_plain_moments),
+                                       cmocka_unit_test(test_every_day_follows_the_one_before)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 /* The scanner and the splitter against a reader that takes one byte at a time, on random text, with
  * every mask finder and with segments so small that boundaries fall everywhere. */
 #include "intake/scan/reader.h"
+#include "intake/scan/split_tidy.h"
 
 #include "base/text.h"
 #include "intake/hash.h"
@@ -221,6 +222,56 @@ static void test_wild_files(void **state) {
     check_texts(wild_text);
 }
 
+/* Fields in quotes of any length, so that each kind of byte comes to lie at a block's edge. */
+static size_t invent_record(uint64_t *seed, char *text) {
+    static const char *const pieces[] = {"a",       "bbbbbbbbbbbbbbbbbbbb", "\"\"", ",", "\n",
+                                         "\xC3\xA9"};
+    char *out = text;
+    for (int field = 0; field < WIDTH; field++) {
+        const bool quoted = pick(seed, 2);
+        out = stpcpy(out, quoted ? "\"" : "");
+        for (size_t count = pick(seed, 12); count > 0; count--) {
+            out = stpcpy(out, pieces[pick(seed, quoted ? COUNT_OF(pieces) : 2)]);
+        }
+        out = stpcpy(out, quoted ? "\"," : ",");
+    }
+    out[-1] = '\n';
+    if (pick(seed, 2)) {
+        text[pick(seed, (size_t)(out - 1 - text))] = "\",\r x"[pick(seed, 5)];
+    }
+    return (size_t)(out - text);
+}
+
+static void test_tidy_records_split_as_any_do(void **state) {
+    (void)state;
+    enum { TRIALS = 100000 };
+    uint64_t seed = 1;
+    int tidy = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        char text[WIDTH * 256 + MASK_BYTES] = {0};
+        const size_t limit = invent_record(&seed, text) - 1;
+        const Splitter splitter = {.find = masks_finder(0), .delimiter = ',', .lenient = trial % 2};
+        Field quick[WIDTH], slow[WIDTH];
+        Split split;
+        if (!split_tidy(splitter, text, limit, quick, WIDTH, &split)) {
+            continue;
+        }
+        tidy++;
+        const Split expected = split_record(splitter, text, limit, slow, WIDTH);
+        assert_int_equal(expected.fault, SPLIT_OK);
+        assert_int_equal(split.length, expected.length);
+        assert_int_equal(split.count, expected.count);
+        assert_int_equal(split.escaped, expected.escaped);
+        assert_true(split.unusual || split_valid_text(text, split.length) == split.length);
+        for (size_t i = 0; i < WIDTH; i++) {
+            assert_ptr_equal(quick[i].bytes, slow[i].bytes);
+            assert_int_equal(quick[i].length, slow[i].length);
+            assert_int_equal(quick[i].escaped, slow[i].escaped);
+        }
+    }
+    assert_true(tidy > TRIALS / 2);
+}
+
 static void test_finders_see_every_byte(void **state) {
     (void)state;
     char bytes[256];
@@ -255,6 +306,7 @@ static void test_only_utf8_is_text(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_sound_files), cmocka_unit_test(test_wild_files),
+        cmocka_unit_test(test_tidy_records_split_as_any_do),
         cmocka_unit_test(test_finders_see_every_byte), cmocka_unit_test(test_only_utf8_is_text)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

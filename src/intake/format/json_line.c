@@ -178,7 +178,7 @@ static bool take_nested(JsonLine *line, int depth, char closing) {
 static void spell_out(const JsonLine *line, Field *value) {
     char plain[NUMBER_ROOM];
     const size_t length = number_spell_out(value->bytes, value->length, plain);
-    char *kept = length ? arena_alloc(line->arena, length, 1) : NULL;
+    char *kept = length ? arena_alloc(line->arena, length + CELL_SLACK, 1) : NULL;
     if (kept) {
         *value = (Field){.bytes = memcpy(kept, plain, length), .length = (uint32_t)length};
     }

@@ -98,6 +98,8 @@ static bool look_up_batch(const Census *census, const Worker *worker, Range *kep
     const Reader *reader = &worker->reader;
     Range range = *kept;
     for (size_t row = 0; row < reader->count; row++) {
+        __builtin_prefetch(
+            (const void *)&census->slots[home_of(census, worker->entries[row + LOOK_AHEAD])]);
         if (!extend(&range, (Range){worker->values[row], worker->values[row], true}) ||
             (is_entered(census, worker->entries[row]) &&
              !record_is_pending(census->snapshot, reader->records[row].number))) {
@@ -139,6 +141,7 @@ static EbbStatus enter_segment(void *context, size_t number, size_t task, EbbErr
     const Segment *segment = &census->snapshot->segments[task];
     reader->snapshot = census->snapshot;
     reader->claimed_too = census->side == IN_OLD;
+    reader->surveying = true;
     reader_seek(reader, (Stretch){segment, segment + 1});
     while (!census->doubt) {
         TRY(reader_next(reader, READER_BATCH, error));

@@ -18,3 +18,13 @@ typedef void (*MaskFinder)(const char *bytes, size_t blocks, char delimiter, Mas
 
 /* The finders that this processor can run, fastest first; NULL after the last. */
 MaskFinder masks_finder(size_t rank);
+
+/* Bit i is the parity of bits 0 to i. */
+static inline uint64_t masks_parity(uint64_t bits) {
+    bits ^= bits << 1;
+    bits ^= bits << 2;
+    bits ^= bits << 4;
+    bits ^= bits << 8;
+    bits ^= bits << 16;
+    return bits ^ bits << 32;
+}

@@ -7,6 +7,7 @@
 #include "intake/format/json_rows.h"
 #include "intake/scan/lenient.h"
 #include "intake/scan/record_print.h"
+#include "intake/scan/split_tidy.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -56,6 +57,31 @@ static bool find_pending(Reader *reader) {
     return false;
 }
 
+/* Adds the next record, and the pending ones that follow it in its segment. `used` is the length of
+ * the batch's text, before and after. */
+static size_t add_neighbours(Reader *reader, size_t most, size_t used) {
+    const Segment segment = *reader->rest.from;
+    const atomic_uchar *states = reader->snapshot->states + segment.first;
+    const unsigned left_out = reader->claimed_too ? 0 : RECORD_CLAIMED;
+    const Record *end = reader->records + most;
+    Record *record = reader->records + reader->count;
+    size_t at = reader->at;
+    if (reader->count) {
+        const size_t gap =
+            (size_t)(segment.start + segment.offsets[at] - record[-1].offset) - record[-1].length;
+        used += gap <= WIDEST_GAP ? gap : 0;
+    }
+    do {
+        describe(&segment, at++, record);
+        record->position = used;
+        used += record++->length;
+    } while (record < end && used < BATCH_BYTES && at < segment.count &&
+             !(atomic_load_explicit(&states[at], memory_order_relaxed) & left_out));
+    reader->count = (size_t)(record - reader->records);
+    reader->at = at;
+    return used;
+}
+
 EbbStatus reader_next(Reader *reader, size_t most, EbbError *error) {
     const size_t fitting = BATCH_FIELDS / (reader->part->layout.names.count + 1);
     most = most < READER_BATCH ? most : READER_BATCH;
@@ -67,15 +93,8 @@ EbbStatus reader_next(Reader *reader, size_t most, EbbError *error) {
     reader->count = 0;
     arena_free(&reader->arena);
     reader->arena = (Arena){0};
-    size_t used = 0;
-    int64_t last_end = 0;
-    while (reader->count < most && used < BATCH_BYTES && find_pending(reader)) {
-        Record *record = &reader->records[reader->count];
-        describe(reader->rest.from, reader->at++, record);
-        const int64_t gap = record->offset - last_end;
-        record->position = used + (reader->count++ && gap <= WIDEST_GAP ? (size_t)gap : 0);
-        used = record->position + record->length;
-        last_end = record->offset + (int64_t)record->length;
+    for (size_t used = 0; reader->count < most && used < BATCH_BYTES && find_pending(reader);) {
+        used = add_neighbours(reader, most, used);
     }
     return EBB_OK;
 }
@@ -141,8 +160,14 @@ static EbbStatus check_fields(const Part *part, const Record *record, const char
 
 static inline bool repeats_header(Field header, const char *bytes, size_t length) {
     const size_t mark = layout_mark_length(bytes);
-    return length == mark + header.length && header.length &&
+    return header.length && bytes[mark] == *header.bytes && length == mark + header.length &&
            memcmp(bytes + mark, header.bytes, header.length) == 0;
+}
+
+static inline void unescape_all(Field *fields, Split split) {
+    for (size_t i = 0; split.escaped && i < split.count; i++) {
+        split_unescape(&fields[i]);
+    }
 }
 
 static EbbStatus split_one(Reader *reader, size_t row, EbbError *error) {
@@ -180,10 +205,32 @@ static EbbStatus split_one(Reader *reader, size_t row, EbbError *error) {
     if (split.count != width || part->has_unnamed) {
         TRY(check_fields(part, record, bytes, split, fields, error));
     }
-    for (size_t i = 0; split.escaped && i < split.count; i++) {
-        split_unescape(&fields[i]);
-    }
+    unescape_all(fields, split);
     return EBB_OK;
+}
+
+/* Does what split_one would, from `row` on, until a record needs more thought. Gives its row. */
+__attribute__((flatten)) static size_t split_sound(Reader *reader, size_t row) {
+    const Part *part = reader->part;
+    const Splitter splitter = part->layout.splitter;
+    const size_t width = part->layout.names.count;
+    const bool lenient = reader->snapshot->source.lenient;
+    for (; row < reader->count && (lenient || !part->has_unnamed); row++) {
+        const Record *record = &reader->records[row];
+        char *bytes = (char *)reader->text.bytes + record->position;
+        Field *fields = reader->fields + row * width;
+        Split split;
+        if (!split_tidy(splitter, bytes, record->length, fields, width, &split) ||
+            (lenient && split.escaped) ||
+            (split.unusual && split_valid_text(bytes, split.length) < split.length) ||
+            repeats_header(part->layout.header, bytes, split.length) ||
+            (!reader->surveying &&
+             !hash_equal(record_print(part, bytes, split.length), record->print))) {
+            break;
+        }
+        unescape_all(fields, split);
+    }
+    return row;
 }
 
 EbbStatus reader_fetch(Reader *reader, EbbError *error) {
@@ -208,9 +255,14 @@ EbbStatus reader_load(Reader *reader, EbbError *error) {
     }
     reader->fields = reader->field_room.bytes;
     TRY(reader_fetch(reader, error));
-    for (size_t row = 0; row < reader->count; row++) {
-        TRY(layout->kind == LAYOUT_JSON_LINES ? json_rows_split(reader, row, error)
-                                              : split_one(reader, row, error));
+    if (layout->kind == LAYOUT_JSON_LINES) {
+        for (size_t row = 0; row < reader->count; row++) {
+            TRY(json_rows_split(reader, row, error));
+        }
+    } else {
+        for (size_t row = 0; (row = split_sound(reader, row)) < reader->count; row++) {
+            TRY(split_one(reader, row, error));
+        }
     }
     return arena_check(&reader->arena, error);
 }

@@ -19,6 +19,7 @@ typedef struct Record {
 typedef struct Reader {
     const Snapshot *snapshot;
     bool claimed_too; /* every record counts as pending */
+    bool surveying;   /* no value is kept, so the fingerprint of a sound record goes unchecked */
     bool met_new_key; /* see json_rows.h */
     const Part *part;
     Stretch rest;

@@ -90,60 +90,81 @@ static void convert_text(const Reader *reader, const Offer *offer, ptrdiff_t pos
     }
 }
 
-static EbbStatus convert_typed(const Reader *reader, const Offer *offer, ptrdiff_t position,
-                               const FeedVector *vector, uint32_t *digests, EbbError *error) {
-    const Type type = offer->column.type;
+/* A field that does not fit is NULL if it is blank, or if the source is lenient. */
+static EbbStatus excuse_misfit(const Reader *reader, size_t row, const Field *field,
+                               const Offer *offer, EbbError *error) {
+    if (cell_is_blank(field->bytes, field->length)) {
+        return EBB_OK;
+    }
+    if (!offer->fault) {
+        return profile_fail(reader, row, field, &offer->column, 0, error);
+    }
+    Record *record = &reader->records[row];
+    record->fault = record->fault ? record->fault : offer->fault;
+    return EBB_OK;
+}
+
+/* `kind` is the column's, apart so that each common one can get a loop of its own. */
+CELL_INLINE EbbStatus convert_typed(const Reader *reader, const Offer *offer, TypeKind kind,
+                                    ptrdiff_t position, const FeedVector *vector, uint32_t *digests,
+                                    EbbError *error) {
+    const Type type = {kind, offer->column.type.size, offer->column.type.scale};
     const Style style = profile_style(reader->snapshot, reader->part, &offer->column);
-    const size_t width = feed_width(type);
+    const size_t width = feed_width(type), count = reader->count;
+    const size_t stride = reader->part->layout.names.count;
+    const Field *fields = reader->fields + position;
+    const uint64_t seed = offer->seed;
+    void *values = vector ? vector->values : NULL;
     /* Any other source has failed already if a spelling is ambiguous. */
     const unsigned unsettled = offer->fault && !style.order && !offer->column.spelling
                                    ? SHOWS_EITHER_MARK | SHOWS_EITHER_ORDER
                                    : 0;
-    for (size_t row = 0; row < reader->count; row++) {
-        const Field *field = reader_field(reader, row, position);
+    for (size_t row = 0; row < count; row++) {
+        const Field *field = &fields[row * stride];
         CellValue cell;
         if (field->length == 0) {
             set_null(vector, row);
-            continue;
-        }
-        if (!cell_read(field->bytes, field->length, type, style, &cell) ||
-            (cell.shows & unsettled)) {
-            if (cell_is_blank(field->bytes, field->length)) {
-                set_null(vector, row);
-                continue;
-            }
-            if (!offer->fault) {
-                return profile_fail(reader, row, field, &offer->column, 0, error);
-            }
-            Record *record = &reader->records[row];
-            record->fault = record->fault ? record->fault : offer->fault;
+        } else if (!cell_read(field->bytes, field->length, type, style, &cell) ||
+                   (cell.shows & unsettled)) {
+            TRY(excuse_misfit(reader, row, field, offer, error));
             set_null(vector, row);
-            continue;
-        }
-        if (vector) {
-            store(vector->values, row, width, cell.value);
-        }
-        if (digests) {
-            digests[row] += digest_word(cell.canonical, offer->seed);
+        } else {
+            if (values) {
+                store(values, row, width, cell.value);
+            }
+            if (digests) {
+                digests[row] += digest_word(cell.canonical, seed);
+            }
         }
     }
     return EBB_OK;
 }
 
 /* Fills `vector` and adds to `digests`; either may be NULL. */
-static EbbStatus convert(const Reader *reader, const Offer *offer, const FeedVector *vector,
-                         uint32_t *digests, EbbError *error) {
+__attribute__((noinline)) static EbbStatus convert(const Reader *reader, const Offer *offer,
+                                                   const FeedVector *vector, uint32_t *digests,
+                                                   EbbError *error) {
     const ptrdiff_t position = reader_position(reader, offer->name);
     if (position < 0) {
         for (size_t row = 0; row < reader->count; row++) {
             set_null(vector, row);
         }
-    } else if (offer->column.type.kind == TYPE_TEXT) {
-        convert_text(reader, offer, position, vector, digests);
-    } else {
-        return convert_typed(reader, offer, position, vector, digests, error);
+        return EBB_OK;
     }
-    return EBB_OK;
+    switch (offer->column.type.kind) {
+    case TYPE_TEXT:
+        convert_text(reader, offer, position, vector, digests);
+        return EBB_OK;
+    case TYPE_INTEGER:
+        return convert_typed(reader, offer, TYPE_INTEGER, position, vector, digests, error);
+    case TYPE_DECIMAL:
+        return convert_typed(reader, offer, TYPE_DECIMAL, position, vector, digests, error);
+    case TYPE_DATE:
+        return convert_typed(reader, offer, TYPE_DATE, position, vector, digests, error);
+    default:
+        return convert_typed(reader, offer, offer->column.type.kind, position, vector, digests,
+                             error);
+    }
 }
 
 static void fill_extra(const Reader *reader, size_t extra, const FeedVector *vector) {

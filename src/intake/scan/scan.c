@@ -23,7 +23,8 @@ enum {
 
 /* A worker's memory. */
 typedef struct Scratch {
-    Buffer text, prints, offsets, lines;
+    Buffer text;
+    Buffer offsets, lengths, lines; /* of the records, as uint32_t */
 } Scratch;
 
 /* What one block's last byte means for the next block. */
@@ -51,22 +52,16 @@ typedef struct Walk {
     size_t count;
 } Walk;
 
-/* Bit i is the parity of bits 0 to i. */
-static inline uint64_t prefix_xor(uint64_t bits) {
-    bits ^= bits << 1;
-    bits ^= bits << 2;
-    bits ^= bits << 4;
-    bits ^= bits << 8;
-    bits ^= bits << 16;
-    return bits ^ bits << 32;
-}
-
 /* The bytes that are inside quotes. A quote may open after a separator, or after a closing quote,
  * as the second of a pair. One that would open anywhere else is data, and is struck out. */
 static inline uint64_t find_quoted(const Masks *masks, Carry *carry) {
     const uint64_t separators = masks->delimiter | masks->line_feed | masks->carriage_return;
-    for (uint64_t quotes = masks->quote & carry->quoting;;) {
-        const uint64_t inside = prefix_xor(quotes) ^ carry->inside;
+    if (!(masks->quote & carry->quoting)) {
+        carry->may_open = separators >> 63;
+        return carry->inside;
+    }
+    for (uint64_t quotes = masks->quote;;) {
+        const uint64_t inside = masks_parity(quotes) ^ carry->inside;
         const uint64_t before_opening = separators | (quotes & ~inside);
         const uint64_t strays = quotes & inside & ~(before_opening << 1 | carry->may_open);
         if (!strays) {
@@ -94,7 +89,8 @@ static void mark_leading_spaces(Splitter splitter, const char *text, size_t bloc
 }
 
 /* Lists the line breaks, each as twice its position, plus one if it is quoted. CRLF is one. */
-static size_t find_breaks(const Masks *masks, size_t blocks, Carry *kept, uint32_t *breaks) {
+__attribute__((noinline)) static size_t find_breaks(const Masks *masks, size_t blocks, Carry *kept,
+                                                    uint32_t *breaks) {
     Carry carry = *kept;
     size_t count = 0;
     for (size_t i = 0; i < blocks; i++) {
@@ -143,7 +139,7 @@ static inline bool is_blank(const char *bytes, size_t length, char delimiter) {
 static bool make_room(Walk *walk, size_t records) {
     Scratch *scratch = walk->scratch;
     const size_t most = walk->count + records;
-    walk->short_of_memory |= !buffer_reserve(&scratch->prints, most * sizeof(Fingerprint)) ||
+    walk->short_of_memory |= !buffer_reserve(&scratch->lengths, most * sizeof(uint32_t)) ||
                              !buffer_reserve(&scratch->offsets, most * sizeof(uint32_t)) ||
                              !buffer_reserve(&scratch->lines, most * sizeof(uint32_t));
     return !walk->short_of_memory;
@@ -158,7 +154,7 @@ static inline __attribute__((always_inline)) void add_record(Walk *walk, size_t 
         return;
     }
     const size_t at = walk->count++;
-    ((Fingerprint *)scratch->prints.bytes)[at] = record_print(segment->part, bytes, end - start);
+    ((uint32_t *)scratch->lengths.bytes)[at] = (uint32_t)(end - start);
     ((uint32_t *)scratch->offsets.bytes)[at] =
         (uint32_t)(walk->origin + (int64_t)start - segment->start);
     ((uint32_t *)scratch->lines.bytes)[at] = line;
@@ -189,8 +185,7 @@ static bool add_broken_lines(Walk *walk, size_t start, size_t end) {
 }
 
 /* Ends a record at each break that is not quoted, until one starts beyond the segment. */
-__attribute__((flatten)) static void take_records(Walk *walk, const uint32_t *breaks,
-                                                  size_t count) {
+static void take_records(Walk *walk, const uint32_t *breaks, size_t count) {
     Segment *segment = walk->segment;
     const bool counts_lines = segment->part->layout.kind != LAYOUT_SHEET;
     for (size_t i = 0; i < count && !is_done(walk); i++) {
@@ -217,6 +212,16 @@ __attribute__((flatten)) static void take_records(Walk *walk, const uint32_t *br
     }
 }
 
+/* On a copy, which can stay in registers. */
+__attribute__((flatten, noinline)) static void take_step(Walk *kept, const uint32_t *breaks,
+                                                         size_t count) {
+    Walk walk = *kept;
+    if (make_room(&walk, count)) {
+        take_records(&walk, breaks, count);
+    }
+    *kept = walk;
+}
+
 static EbbStatus step(Walk *walk, EbbError *error) {
     Scratch *scratch = walk->scratch;
     if (!walk->at_end && walk->scanned + STEP_BYTES >= walk->loaded) {
@@ -233,9 +238,7 @@ static EbbStatus step(Walk *walk, EbbError *error) {
         mark_leading_spaces(splitter, text, blocks, masks, &walk->carry);
     }
     const size_t count = find_breaks(masks, blocks, &walk->carry, breaks);
-    if (make_room(walk, count)) {
-        take_records(walk, breaks, count);
-    }
+    take_step(walk, breaks, count);
     walk->scanned += blocks * MASK_BYTES;
     if (walk->short_of_memory) {
         return FAIL_MEMORY(error);
@@ -271,6 +274,18 @@ static void *keep(Pool *pool, Buffer buffer, size_t size) {
     return kept ? memcpy(kept, buffer.bytes, size) : NULL;
 }
 
+__attribute__((flatten, noinline)) static Fingerprint *print_records(const Walk *walk, Pool *pool) {
+    const Part part = *walk->segment->part;
+    const size_t count = walk->count;
+    const char *text = (char *)walk->scratch->text.bytes + (walk->segment->start - walk->origin);
+    const uint32_t *offsets = walk->scratch->offsets.bytes, *lengths = walk->scratch->lengths.bytes;
+    Fingerprint *prints = pool_alloc(pool, count * sizeof *prints);
+    for (size_t i = 0; prints && i < count; i++) {
+        prints[i] = record_print(&part, text + offsets[i], lengths[i]);
+    }
+    return prints;
+}
+
 static EbbStatus keep_records(const Walk *walk, Pool *pool, EbbError *error) {
     Segment *segment = walk->segment;
     const Scratch *scratch = walk->scratch;
@@ -283,7 +298,7 @@ static EbbStatus keep_records(const Walk *walk, Pool *pool, EbbError *error) {
         return EBB_OK;
     }
     const bool one_each = ((const uint32_t *)scratch->lines.bytes)[count - 1] == count - 1;
-    segment->prints = keep(pool, scratch->prints, count * sizeof *segment->prints);
+    segment->prints = print_records(walk, pool);
     segment->offsets = keep(pool, scratch->offsets, count * sizeof *segment->offsets);
     segment->lines = one_each ? NULL : keep(pool, scratch->lines, count * sizeof *segment->lines);
     return segment->prints && segment->offsets && (one_each || segment->lines) ? EBB_OK
@@ -343,7 +358,7 @@ static EbbStatus open_scan(Snapshot *snapshot, Scan *scan, EbbError *error) {
 static void close_scan(Scan *scan) {
     for (Scratch *scratch = scan->scratches; scratch < scan->scratches + scan->workers; scratch++) {
         buffer_free(&scratch->text);
-        buffer_free(&scratch->prints);
+        buffer_free(&scratch->lengths);
         buffer_free(&scratch->offsets);
         buffer_free(&scratch->lines);
     }

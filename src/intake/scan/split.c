@@ -103,13 +103,12 @@ void split_unescape(Field *field) {
     if (!field->escaped) {
         return;
     }
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < field->length; i++) {
-        const char byte = field->bytes[i];
-        field->bytes[kept++] = byte;
-        i += byte == '"';
+    const char *end = field->bytes + field->length;
+    char *out = memchr(field->bytes, '"', field->length);
+    for (const char *at = out; at && at < end; at += 1 + (*at == '"')) {
+        *out++ = *at;
     }
-    field->length = kept;
+    field->length = out ? (uint32_t)(out - field->bytes) : field->length;
     field->escaped = false;
 }
 

@@ -39,9 +39,30 @@ static bool read_double(const char *bytes, size_t length, Style style, CellValue
     return true;
 }
 
+static bool read_time(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
+    Moment moment;
+    if (!moment_read(bytes, length, style, &moment) || moment.too_fine) {
+        return false;
+    }
+    *cell = (CellValue){moment.microseconds, (uint64_t)moment.microseconds, moment.shows};
+    if (type.kind == TYPE_DATE) {
+        cell->value = moment.microseconds / MICROSECONDS_A_DAY;
+        return moment.microseconds % MICROSECONDS_A_DAY == 0;
+    }
+    return true;
+}
+
 bool cell_read_other(const char *bytes, size_t length, Type type, Style style, CellValue *cell) {
     bool truth = false;
+    Number number;
     switch (type.kind) {
+    case TYPE_INTEGER:
+    case TYPE_NUMBER:
+    case TYPE_DECIMAL:
+        return number_read(bytes, length, style, &number) && cell_fit_number(&number, type, cell);
+    case TYPE_DATE:
+    case TYPE_TIMESTAMP:
+        return read_time(bytes, length, type, style, cell);
     case TYPE_TEXT:
         return !type.size || length <= (size_t)type.size ||
                count_characters(bytes, length) <= (size_t)type.size;

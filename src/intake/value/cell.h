@@ -8,6 +8,9 @@
 
 __extension__ typedef __int128 Int128;
 
+/* This many bytes after a field must be readable. */
+enum { CELL_SLACK = 8 };
+
 typedef enum DateOrder { ORDER_UNSETTLED, ORDER_DAY_FIRST, ORDER_MONTH_FIRST } DateOrder;
 
 /* What is known of how a column's values are written. */
@@ -53,13 +56,15 @@ typedef struct Moment {
 
 /* Fields are not empty. What could be read in two ways is read as `style` says, and failing that
  * with a decimal point and the day first. */
+bool number_read(const char *bytes, size_t length, Style style, Number *number);
+/* The same, without its short cut for plain numbers. */
 bool number_read_spelled(const char *bytes, size_t length, Style style, Number *number);
 bool number_read_double(const char *bytes, size_t length, Style style, double *value);
 /* Writes a number that has an exponent without one, and gives the length. 0 for anything else, and
  * for a number too long to be a decimal. */
 enum { NUMBER_ROOM = DECIMAL_MAX_DIGITS + 3 };
 size_t number_spell_out(const char *bytes, size_t length, char plain[NUMBER_ROOM]);
-bool moment_read_spelled(const char *bytes, size_t length, Style style, Moment *moment);
+bool moment_read(const char *bytes, size_t length, Style style, Moment *moment);
 bool cell_read_boolean(const char *bytes, size_t length, Style style, bool *value);
 
 typedef struct CellValue {
@@ -68,7 +73,7 @@ typedef struct CellValue {
     unsigned shows;
 } CellValue;
 
-/* As cell_read, for a type that is neither an exact number nor a time. */
+/* As cell_read, without its short cuts. */
 bool cell_read_other(const char *bytes, size_t length, Type type, Style style, CellValue *cell);
 
 /* Why a field does not fit, and what to do, to follow the value in a message. */
@@ -83,6 +88,11 @@ static inline Int128 number_power_of_ten(int exponent) {
         power *= few[most];
     }
     return power * few[exponent > 0 ? exponent : 0];
+}
+
+/* The decimal mark of a plain number. A point may separate thousands unless it is known not to. */
+static inline char number_mark(Style style) {
+    return (char)(style.decimal ? style.decimal : ',');
 }
 
 static inline bool number_is_integer(const Number *number) {

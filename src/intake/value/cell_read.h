@@ -1,4 +1,4 @@
-/* Reads one field as a value. Nearly all are plain numbers and ISO dates, which are read here,
+/* Reads one field as a value. Nearly all are short numbers and ISO dates, which are read here,
  * within the caller's loop. Every other spelling goes to cell.h. Fields are not empty. */
 #pragma once
 
@@ -8,63 +8,64 @@
 
 #define CELL_INLINE static inline __attribute__((always_inline))
 
-enum { LONGEST_PLAIN = 18 };
+#define EACH_BYTE UINT64_C(0x0101010101010101)
 
-/* False only means that the field is not of the plainest kind. */
-CELL_INLINE bool number_read_plain(const char *bytes, size_t length, char mark, Number *number) {
+/* The value of eight digits, one in each byte: pairs, then halves, then the whole. */
+CELL_INLINE uint32_t number_of_digits(uint64_t word) {
+    word = word * (10 << 8 | 1) >> 8 & 0x00FF00FF00FF00FF;
+    word = word * (100 << 16 | 1) >> 16 & 0x0000FFFF0000FFFF;
+    return (uint32_t)(word * (UINT64_C(10000) << 32 | 1) >> 32);
+}
+
+/* A plain number that fits a word, after its sign. False only means that the field is no such. */
+CELL_INLINE bool number_read_short(const char *bytes, size_t length, char mark, Number *number) {
     const bool negative = bytes[0] == '-';
     const char *first = bytes + negative;
-    const char *end = bytes + length;
-    const char *at = first;
-    int64_t digits = 0;
-    for (; at < end && cell_is_digit(*at); at++) {
-        digits = digits * 10 + (*at - '0');
-    }
-    const int whole = (int)(at - first);
-    if (whole == 0 || (*first == '0' && (whole > 1 || negative))) {
+    const size_t count = length - negative;
+    uint64_t word;
+    if (count - 1 >= sizeof word) {
         return false;
     }
-    *number = (Number){.whole = *first == '0' ? 0 : whole};
-    if (at < end) {
-        if (*at != mark || ++at == end) {
+    memcpy(&word, first, sizeof word);
+    word = (word ^ EACH_BYTE * '0') << 8 * (sizeof word - count); /* as if led by zeros */
+    const uint64_t others = (word | (word + EACH_BYTE * (0x80 - 10))) & EACH_BYTE * 0x80;
+    *number = (Number){.whole = (int)count};
+    if (others) {
+        const int places = __builtin_clzll(others) / 8;
+        number->whole -= places + 1;
+        if ((others & (others - 1)) || !places || !number->whole || first[number->whole] != mark) {
             return false;
         }
+        const uint64_t before_mark = (others >> 7) - 1;
+        word = (word & before_mark) << 8 | (word & ~before_mark << 8);
+        const int zeros = __builtin_clzll(word | others) / 8; /* trailing ones do not count */
+        word <<= 8 * zeros;
+        number->written_scale = places;
+        number->scale = places - zeros;
         number->shows = mark == '.' ? SHOWS_POINT : SHOWS_COMMA;
     }
-    for (int64_t all = digits; at < end && cell_is_digit(*at); at++) {
-        all = all * 10 + (*at - '0');
-        number->written_scale++;
-        const int64_t counts = -(int64_t)(*at != '0'); /* trailing zeros do not */
-        digits += (all - digits) & counts;
-        number->scale += (number->written_scale - number->scale) & (int)counts;
-    }
+    const int64_t digits = number_of_digits(word);
     number->digits = negative ? -digits : digits;
-    return at == end;
+    /* 007 and -0 are not plain. */
+    return *first != '0' || (--number->whole == 0 && (!negative || others));
 }
 
-CELL_INLINE bool number_read(const char *bytes, size_t length, Style style, Number *number) {
-    const char mark = (char)(style.decimal ? style.decimal : ',');
-    if (length <= LONGEST_PLAIN && number_read_plain(bytes, length, mark, number)) {
-        return true;
-    }
-    Number spelled = {0}; /* apart, so that `number` can stay in registers */
-    const bool read = number_read_spelled(bytes, length, style, &spelled);
-    *number = spelled;
-    return read;
-}
-
-CELL_INLINE bool moment_count_days(Date date, int64_t *days) {
-    static const int before[] = {0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334, 365};
-    enum { DAYS_BEFORE_1970 = 719162 };
-    if (date.year < 1 || date.month < 1 || date.month > 12 || date.day < 1) {
+CELL_INLINE bool date_is_valid(Date date) {
+    static const unsigned char longest[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    if (date.year < 1 || date.month < 1 || date.month > 12) {
         return false;
     }
-    const unsigned year = (unsigned)date.year;
-    const bool leap = (year % 4 == 0) & ((year % 100 != 0) | (year % 400 == 0));
-    const unsigned past = year - 1;
-    *days = (int64_t)(past * 365 + past / 4 - past / 100 + past / 400) + before[date.month - 1] +
-            (leap & (date.month > 2)) + date.day - 1 - DAYS_BEFORE_1970;
-    return date.day <= before[date.month] - before[date.month - 1] + (leap & (date.month == 2));
+    return (unsigned)date.day - 1 < longest[date.month - 1] ||
+           (date.day == 29 && date.year % 4 == 0 && (date.year % 100 || date.year % 400 == 0));
+}
+
+/* Since 1970. Years are counted from March, so that a leap day comes last. */
+CELL_INLINE int date_days(Date date) {
+    static const short since_march[] = {306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275};
+    enum { DAYS_TO_1970 = 719468 };
+    const unsigned year = (unsigned)date.year - (date.month < 3);
+    return (int)(year * 1461 / 4 - year / 100 + year / 100 / 4) + since_march[date.month - 1] +
+           date.day - 1 - DAYS_TO_1970;
 }
 
 /* Reads eight bytes as three pairs of digits with `mark` between them, such as 23:59:00. */
@@ -82,89 +83,68 @@ CELL_INLINE bool moment_read_pairs(const char *bytes, char mark, int pairs[3]) {
     return !(beyond | (word & marks * 0xFF));
 }
 
-/* 2026-01-31 and 2026-01-31 23:59:00. False only means that the field is neither. */
-CELL_INLINE bool moment_read_plain(const char *bytes, size_t length, Moment *moment) {
-    enum { DATE_LENGTH = 10, STAMP_LENGTH = 19 };
-    int date[3], time[3] = {0};
-    int64_t days = 0;
-    if ((length != DATE_LENGTH && length != STAMP_LENGTH) || !cell_is_digit(bytes[0]) ||
-        !cell_is_digit(bytes[1]) || !moment_read_pairs(bytes + 2, '-', date)) {
-        return false;
-    }
-    if (length == STAMP_LENGTH && ((bytes[DATE_LENGTH] != ' ' && bytes[DATE_LENGTH] != 'T') ||
-                                   !moment_read_pairs(bytes + DATE_LENGTH + 1, ':', time))) {
-        return false;
-    }
-    const int year = (bytes[0] - '0') * 1000 + (bytes[1] - '0') * 100 + date[0];
-    if (!moment_count_days((Date){year, date[1], date[2]}, &days)) {
-        return false;
-    }
-    *moment = (Moment){.microseconds = days * MICROSECONDS_A_DAY +
-                                       ((time[0] * 60 + time[1]) * 60 + time[2]) * INT64_C(1000000),
-                       .has_time = length == STAMP_LENGTH};
-    return time[0] < 24 && time[1] < 60 && time[2] < 60;
-}
+typedef struct PlainMoment {
+    int days, seconds; /* since 1970, and since midnight */
+    bool has_time;
+} PlainMoment;
 
-CELL_INLINE bool moment_read(const char *bytes, size_t length, Style style, Moment *moment) {
-    if (moment_read_plain(bytes, length, moment)) {
+/* 2026-01-31 and 2026-01-31 23:59:00. False only means that the field is neither. */
+CELL_INLINE bool moment_read_plain(const char *bytes, size_t length, PlainMoment *moment) {
+    enum { DATE_LENGTH = 10, STAMP_LENGTH = 19 };
+    int pairs[3];
+    if ((length != DATE_LENGTH && length != STAMP_LENGTH) || !cell_is_digit(bytes[0]) ||
+        !cell_is_digit(bytes[1]) || !moment_read_pairs(bytes + 2, '-', pairs)) {
+        return false;
+    }
+    const Date date = {(bytes[0] - '0') * 1000 + (bytes[1] - '0') * 100 + pairs[0], pairs[1],
+                       pairs[2]};
+    if (!date_is_valid(date)) {
+        return false;
+    }
+    *moment = (PlainMoment){.days = date_days(date), .has_time = length == STAMP_LENGTH};
+    if (!moment->has_time) {
         return true;
     }
-    Moment spelled;
-    const bool read = moment_read_spelled(bytes, length, style, &spelled);
-    *moment = spelled;
-    return read;
+    const bool has_pairs = moment_read_pairs(bytes + DATE_LENGTH + 1, ':', pairs);
+    moment->seconds = (pairs[0] * 60 + pairs[1]) * 60 + pairs[2];
+    return has_pairs && (bytes[DATE_LENGTH] == ' ' || bytes[DATE_LENGTH] == 'T') && pairs[0] < 24 &&
+           pairs[1] < 60 && pairs[2] < 60;
 }
 
-CELL_INLINE bool cell_read_exact(const char *bytes, size_t length, Type type, Style style,
-                                 CellValue *cell) {
-    Number number;
-    if (!number_read(bytes, length, style, &number)) {
-        return false;
-    }
-    const uint64_t size = (uint64_t)(number.digits >> 64) * 64 + (uint64_t)number.scale;
-    *cell = (CellValue){.value = number.digits,
-                        .canonical = (uint64_t)number.digits + size * 0x9E3779B97F4A7C15,
-                        .shows = number.shows};
+CELL_INLINE bool cell_fit_number(const Number *number, Type type, CellValue *cell) {
+    const uint64_t size = (uint64_t)(number->digits >> 64) * 64 + (uint64_t)number->scale;
+    *cell = (CellValue){.value = number->digits,
+                        .canonical = (uint64_t)number->digits + size * 0x9E3779B97F4A7C15,
+                        .shows = number->shows};
     if (type.kind != TYPE_DECIMAL) {
-        return number_is_integer(&number);
+        return number_is_integer(number);
     }
-    if (number.scale > type.scale || number.whole > type.size - type.scale) {
+    if (number->scale > type.scale || number->whole > type.size - type.scale) {
         return false;
     }
-    cell->value *= number_power_of_ten(type.scale - number.scale);
-    return true;
-}
-
-CELL_INLINE bool cell_read_time(const char *bytes, size_t length, Type type, Style style,
-                                CellValue *cell) {
-    Moment moment;
-    if (!moment_read(bytes, length, style, &moment) || moment.too_fine) {
-        return false;
-    }
-    *cell = (CellValue){moment.microseconds, (uint64_t)moment.microseconds, moment.shows};
-    if (type.kind == TYPE_DATE) {
-        cell->value = moment.microseconds / MICROSECONDS_A_DAY;
-        return moment.microseconds % MICROSECONDS_A_DAY == 0;
-    }
+    cell->value *= number_power_of_ten(type.scale - number->scale);
     return true;
 }
 
 /* Whether the field fits `type` with nothing lost. Text has no value. */
 CELL_INLINE bool cell_read(const char *bytes, size_t length, Type type, Style style,
                            CellValue *cell) {
-    switch (type.kind) {
-    case TYPE_INTEGER:
-    case TYPE_NUMBER:
-    case TYPE_DECIMAL:
-        return cell_read_exact(bytes, length, type, style, cell);
-    case TYPE_DATE:
-    case TYPE_TIMESTAMP:
-        return cell_read_time(bytes, length, type, style, cell);
-    default: {
-        CellValue other = {0};
-        const bool fits = cell_read_other(bytes, length, type, style, &other);
-        *cell = other;
-        return fits;
+    Number number;
+    PlainMoment moment;
+    if ((type.kind == TYPE_INTEGER || type.kind == TYPE_DECIMAL) &&
+        number_read_short(bytes, length, number_mark(style), &number)) {
+        return cell_fit_number(&number, type, cell);
     }
+    if ((type.kind == TYPE_DATE || type.kind == TYPE_TIMESTAMP) &&
+        moment_read_plain(bytes, length, &moment)) {
+        const int64_t microseconds =
+            moment.days * MICROSECONDS_A_DAY + moment.seconds * INT64_C(1000000);
+        *cell = (CellValue){.value = type.kind == TYPE_DATE ? moment.days : microseconds,
+                            .canonical = (uint64_t)microseconds};
+        return type.kind == TYPE_TIMESTAMP || moment.seconds == 0;
     }
+    CellValue other = {0}; /* apart, so that `cell` can stay in registers */
+    const bool fits = cell_read_other(bytes, length, type, style, &other);
+    *cell = other;
+    return fits;
 }

@@ -32,14 +32,18 @@ CELL_INLINE void widen(Width *width, const Number *number) {
     *width = wider(*width, (Width){number->whole, number->scale, number->written_scale, beyond});
 }
 
-CELL_INLINE bool gather_number(Evidence *evidence, const Field *field, Style style) {
+CELL_INLINE void note_shows(Evidence *evidence, const Number *number, Style style) {
+    evidence->shows_known |= style.decimal ? number->shows : 0;
+    evidence->shows |= style.decimal ? 0 : number->shows;
+}
+
+static bool gather_number(Evidence *evidence, const Field *field, Style style) {
     Number number;
     style.grouped |= !style.decimal;
     if (!number_read(field->bytes, field->length, style, &number)) {
         return false;
     }
-    evidence->shows_known |= style.decimal ? number.shows : 0;
-    evidence->shows |= style.decimal ? 0 : number.shows;
+    note_shows(evidence, &number, style);
     if (!(number.shows & (SHOWS_EITHER_MARK | SHOWS_GROUPS))) {
         widen(&evidence->width, &number);
         return true;
@@ -52,7 +56,7 @@ CELL_INLINE bool gather_number(Evidence *evidence, const Field *field, Style sty
     return true;
 }
 
-CELL_INLINE bool gather_time(Evidence *evidence, const Field *field, Style style) {
+static bool gather_time(Evidence *evidence, const Field *field, Style style) {
     Moment moment;
     if (!moment_read(field->bytes, field->length, style, &moment) || moment.too_fine) {
         return false;
@@ -63,7 +67,7 @@ CELL_INLINE bool gather_time(Evidence *evidence, const Field *field, Style style
     return true;
 }
 
-CELL_INLINE bool gather_one(Evidence *evidence, const Field *field, Type type, Style style) {
+static bool gather_one(Evidence *evidence, const Field *field, Type type, Style style) {
     CellValue cell = {0};
     bool truth = false;
     switch (type.kind) {
@@ -77,7 +81,7 @@ CELL_INLINE bool gather_one(Evidence *evidence, const Field *field, Type type, S
         style.grouped |= !style.decimal;
         /* fall through */
     default:
-        truth = cell_read(field->bytes, field->length, type, style, &cell);
+        truth = cell_read_other(field->bytes, field->length, type, style, &cell);
         evidence->shows |= cell.shows;
         return truth;
     }
@@ -90,24 +94,52 @@ static TypeKind family_of(Type type) {
                                                               : type.kind;
 }
 
+/* Takes in a short number or an ISO date, and is false for anything else. */
+CELL_INLINE bool gather_plain(Evidence *evidence, const Field *field, TypeKind kind, Style style) {
+    Number number;
+    PlainMoment moment;
+    if (kind == TYPE_NUMBER &&
+        number_read_short(field->bytes, field->length, number_mark(style), &number)) {
+        note_shows(evidence, &number, style);
+        widen(&evidence->width, &number);
+        return true;
+    }
+    if (kind == TYPE_TIMESTAMP && moment_read_plain(field->bytes, field->length, &moment)) {
+        evidence->has_time |= moment.has_time;
+        evidence->past_midnight |= moment.seconds != 0;
+        return true;
+    }
+    return false;
+}
+
+__attribute__((noinline)) static void gather_other(Evidence *evidence, const Field *field,
+                                                   Type type, Style style) {
+    const bool fits = gather_one(evidence, field, type, style);
+    if (!fits && type.kind != TYPE_TEXT && cell_is_blank(field->bytes, field->length)) {
+        evidence->spaces = true;
+    } else {
+        evidence->any = true;
+        evidence->ruled_out |= (unsigned)!fits << type.kind;
+    }
+}
+
 /* Stops once a kind among `final` is ruled out. */
-CELL_INLINE void gather_fields(Evidence *kept, const Field *fields, size_t count, size_t stride,
+CELL_INLINE void gather_fields(Evidence *evidence, const Field *fields, size_t count, size_t stride,
                                Type type, Style style, unsigned final) {
-    Evidence evidence = *kept;
-    for (size_t i = 0; i < count && !(evidence.ruled_out & final); i++) {
+    Evidence plain = {0}; /* apart, so that it can stay in registers */
+    for (size_t i = 0; i < count && !(evidence->ruled_out & final); i++) {
         const Field *field = &fields[i * stride];
         if (field->length == 0) {
             continue;
         }
-        const bool fits = gather_one(&evidence, field, type, style);
-        if (!fits && type.kind != TYPE_TEXT && cell_is_blank(field->bytes, field->length)) {
-            evidence.spaces = true;
+        if (gather_plain(&plain, field, type.kind, style)) {
+            plain.any = true;
         } else {
-            evidence.any = true;
-            evidence.ruled_out |= (unsigned)!fits << type.kind;
+            gather_other(evidence, field, type, style);
         }
     }
-    *kept = evidence;
+    const Evidence gathered = plain;
+    evidence_merge(evidence, &gathered);
 }
 
 /* The common kinds get loops of their own. */

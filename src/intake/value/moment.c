@@ -192,16 +192,15 @@ static inline bool take_time(Cursor *cursor, Moment *moment) {
     return hour < 24 && minute < 60 && second < 60;
 }
 
-bool moment_read_spelled(const char *bytes, size_t length, Style style, Moment *moment) {
+bool moment_read(const char *bytes, size_t length, Style style, Moment *moment) {
     cell_trim(&bytes, &length);
     Cursor cursor = {bytes, bytes + length};
     Date date = {0};
-    int64_t days = 0;
     *moment = (Moment){0};
-    if (!take_date(&cursor, style, &date, &moment->shows) || !moment_count_days(date, &days)) {
+    if (!take_date(&cursor, style, &date, &moment->shows) || !date_is_valid(date)) {
         return false;
     }
-    moment->microseconds = days * MICROSECONDS_A_DAY;
+    moment->microseconds = date_days(date) * MICROSECONDS_A_DAY;
     moment->has_time = take(&cursor, ' ') || take(&cursor, 'T') || take(&cursor, 't');
     return (!moment->has_time || take_time(&cursor, moment)) && cursor.at == cursor.end;
 }

@@ -1,12 +1,12 @@
-/* Numbers are read exactly, as digits and a scale. Those that cell_read.h leaves are
- * first taken apart into a Numeral, which knows every spelling. */
+/* Numbers are read exactly, as digits and a scale. All but the plain ones are first
+ * taken apart into a Numeral, which knows every spelling. */
 #include "intake/value/cell.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LONGEST_NUMERAL = 400, LARGEST_EXPONENT = 9999 };
+enum { LONGEST_PLAIN = 18, LONGEST_NUMERAL = 400, LARGEST_EXPONENT = 9999 };
 
 typedef struct Numeral {
     bool negative;
@@ -147,6 +147,43 @@ bool number_read_spelled(const char *bytes, size_t length, Style style, Number *
         number->digits *= number_power_of_ten(-numeral.scale) * (numeral.negative ? -1 : 1);
     }
     return true;
+}
+
+/* False only means that the field is not of the plainest kind. */
+static bool read_plain(const char *bytes, size_t length, char mark, Number *number) {
+    const bool negative = bytes[0] == '-';
+    const char *first = bytes + negative;
+    const char *end = bytes + length;
+    const char *at = first;
+    int64_t digits = 0;
+    for (; at < end && cell_is_digit(*at); at++) {
+        digits = digits * 10 + (*at - '0');
+    }
+    const int whole = (int)(at - first);
+    if (whole == 0 || (*first == '0' && (whole > 1 || negative))) {
+        return false;
+    }
+    *number = (Number){.whole = *first == '0' ? 0 : whole};
+    if (at < end) {
+        if (*at != mark || ++at == end) {
+            return false;
+        }
+        number->shows = mark == '.' ? SHOWS_POINT : SHOWS_COMMA;
+    }
+    for (int64_t all = digits; at < end && cell_is_digit(*at); at++) {
+        all = all * 10 + (*at - '0');
+        number->written_scale++;
+        const int64_t counts = -(int64_t)(*at != '0'); /* trailing zeros do not */
+        digits += (all - digits) & counts;
+        number->scale += (number->written_scale - number->scale) & (int)counts;
+    }
+    number->digits = negative ? -digits : digits;
+    return at == end;
+}
+
+bool number_read(const char *bytes, size_t length, Style style, Number *number) {
+    return (length <= LONGEST_PLAIN && read_plain(bytes, length, number_mark(style), number)) ||
+           number_read_spelled(bytes, length, style, number);
 }
 
 bool number_read_double(const char *bytes, size_t length, Style style, double *value) {

@@ -120,6 +120,7 @@ static EbbStatus visit_stretch(void *context, size_t number, size_t task, EbbErr
     Worker *worker = &profile->workers[number];
     worker->reader.snapshot = profile->snapshot;
     worker->reader.claimed_too = profile->claimed_too;
+    worker->reader.surveying = profile->visit == gather_batch;
     const Segment *segment = &profile->snapshot->segments[task];
     reader_seek(&worker->reader, profile->claimed_too ? (Stretch){segment, segment + 1}
                                                       : profile->snapshot->stretches[task]);
