@@ -36,8 +36,9 @@ static inline atomic_uint *slot_of(const Sieve *sieve, uint64_t hash, uint32_t *
     }
 }
 
-static inline void look_ahead(const Sieve *sieve, const Fingerprint *hashes, size_t row,
-                              size_t count) {
+/* GCC drops a call that only prefetches, unless it is inlined first. */
+static inline __attribute__((always_inline)) void
+look_ahead(const Sieve *sieve, const Fingerprint *hashes, size_t row, size_t count) {
     if (row + LOOK_AHEAD < count) {
         __builtin_prefetch(
             (const void *)&sieve->slots[home_of(sieve, hashes[row + LOOK_AHEAD].low)], 1);

@@ -6,6 +6,7 @@
 #include "engine/duckdb/engine.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -33,6 +34,7 @@ typedef struct Lane {
     bool in_part;
     char *heap; /* where a vector's long strings are gathered */
     size_t heap_size;
+    uint64_t *valid; /* for all its vectors */
     size_t width;
     FeedVector vectors[];
 } Lane;
@@ -110,22 +112,30 @@ static void close_lane(void *data) {
     Lane *lane = data;
     lane->close(lane->cursor);
     free(lane->heap);
+    free(lane->valid);
     free(lane);
+}
+
+static size_t valid_bytes(void) {
+    return duckdb_vector_size() / CHAR_BIT;
 }
 
 static void open_lane(duckdb_init_info info) {
     const FeedRelation *feed = &((const Relation *)duckdb_init_get_extra_info(info))->feed;
     const size_t width = duckdb_init_get_column_count(info);
     Lane *lane = calloc(1, sizeof *lane + width * sizeof *lane->vectors);
-    void *cursor = lane ? feed->open(feed->context) : NULL;
+    uint64_t *valid = calloc(width + 1, valid_bytes());
+    void *cursor = lane && valid ? feed->open(feed->context) : NULL;
     if (!cursor) {
+        free(valid);
         free(lane);
         duckdb_init_set_error(info, "out of memory");
         return;
     }
-    *lane = (Lane){.cursor = cursor, .close = feed->close, .width = width};
+    *lane = (Lane){.cursor = cursor, .close = feed->close, .valid = valid, .width = width};
     for (size_t i = 0; i < width; i++) {
         lane->vectors[i].column = duckdb_init_get_column_index(info, i);
+        lane->vectors[i].valid = valid + i * valid_bytes() / sizeof *valid;
     }
     duckdb_init_set_init_data(info, lane, close_lane);
 }
@@ -195,6 +205,19 @@ static bool adopt_text(Lane *lane, const FeedVector *vector, duckdb_vector targe
     return true;
 }
 
+/* DuckDB handles a vector sooner if it has no mask at all. */
+static void adopt_nulls(const FeedVector *vector, duckdb_vector target) {
+    const size_t bytes = valid_bytes();
+    uint64_t all = UINT64_MAX;
+    for (size_t i = 0; i < bytes / sizeof all; i++) {
+        all &= vector->valid[i];
+    }
+    if (all != UINT64_MAX) {
+        duckdb_vector_ensure_validity_writable(target);
+        memcpy(duckdb_vector_get_validity(target), vector->valid, bytes);
+    }
+}
+
 static EbbStatus fill_batch(const FeedRelation *feed, Scan *scan, Lane *lane, FeedBatch *batch,
                             EbbError *error) {
     while (batch->rows == 0) {
@@ -215,11 +238,9 @@ static void produce(duckdb_function_info info, duckdb_data_chunk chunk) {
     const FeedRelation *feed = &((const Relation *)duckdb_function_get_extra_info(info))->feed;
     Lane *lane = duckdb_function_get_local_init_data(info);
     for (size_t i = 0; i < lane->width; i++) {
-        duckdb_vector vector = duckdb_data_chunk_get_vector(chunk, i);
-        duckdb_vector_ensure_validity_writable(vector);
-        lane->vectors[i].values = duckdb_vector_get_data(vector);
-        lane->vectors[i].valid = duckdb_vector_get_validity(vector);
+        lane->vectors[i].values = duckdb_vector_get_data(duckdb_data_chunk_get_vector(chunk, i));
     }
+    memset(lane->valid, 0xFF, lane->width * valid_bytes());
     FeedBatch batch = {
         .vectors = lane->vectors, .width = lane->width, .capacity = duckdb_vector_size()};
     EbbError error;
@@ -229,8 +250,10 @@ static void produce(duckdb_function_info info, duckdb_data_chunk chunk) {
     }
     for (size_t i = 0; i < lane->width; i++) {
         const FeedVector *vector = &lane->vectors[i];
+        duckdb_vector target = duckdb_data_chunk_get_vector(chunk, i);
+        adopt_nulls(vector, target);
         if (is_text(&feed->columns[vector->column]) &&
-            !adopt_text(lane, vector, duckdb_data_chunk_get_vector(chunk, i), batch.rows)) {
+            !adopt_text(lane, vector, target, batch.rows)) {
             duckdb_function_set_error(info, "out of memory");
             return;
         }
