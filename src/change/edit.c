@@ -39,7 +39,7 @@ static EbbStatus follow_key(Load *load) {
     if (obstacles || load->memory.systems || (key.count == 0 && load->memory.loaded)) {
         return needs_rebuild(load, "changes the key, by which deletions are remembered");
     }
-    TRY(journal_write_implied(&sql, table, "{table}"));
+    TRY(journal_write_implied(&sql, table));
     TRY(sql_run(&sql, SQL_FORGET_FIRST_LOAD));
     summary_note(sql.arena, load->summary, "The key is now %s.", names_join(sql.arena, key, ", "));
     table->journal_implied = false;

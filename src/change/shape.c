@@ -20,7 +20,7 @@ const char *shape_definitions(Arena *arena, Columns columns) {
 EbbStatus shape_drop(const Batch *batch, Table *table) {
     Sql sql = batch->sql;
     table_bind(&sql, table);
-    TRY(journal_write_implied(&sql, table, "{table}"));
+    TRY(journal_write_implied(&sql, table));
     TRY(sql_run(&sql, SQL_DROP));
     if (memory_read(sql.arena, table->state).history_table) {
         sql_bind(&sql, "name", sql_name(sql.arena, table->object));

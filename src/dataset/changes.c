@@ -105,9 +105,6 @@ static EbbStatus write_changes(const Upkeep *upkeep, Sql sql, Tally tally) {
     if (tally.lost) {
         TRY(report_loss(upkeep, &sql, tally.lost));
     }
-    if (tally.implied) {
-        TRY(journal_write_implied(&sql, upkeep->table, SQL_REMOVED));
-    }
     if (tally.removed) {
         TRY(sql_run(&sql, tally.null_keys ? SQL_REMOVE_WITH_NULLS : SQL_REMOVE));
     }
@@ -115,7 +112,11 @@ static EbbStatus write_changes(const Upkeep *upkeep, Sql sql, Tally tally) {
         TRY(sql_run(&sql, SQL_ADD));
     }
     sql_bind_text(&sql, "cause", cause(upkeep));
-    return journal_write(&sql, upkeep->table, SQL_ENTRIES);
+    const JournalChanges changes = {.query = SQL_ENTRIES,
+                                    .count = tally.changed,
+                                    .implied = tally.implied && upkeep->table->journal_implied};
+    sql_bind_bool(&sql, "implied", changes.implied);
+    return journal_write_changes(upkeep->batch, &sql, upkeep->table, changes);
 }
 
 static bool hands_down(const Upkeep *upkeep) {

@@ -54,9 +54,6 @@ _ebb_reason = 'listed' AND _ebb_was AND NOT _ebb_was_dead AND _ebb_list IN ({wei
 -- name: SQL_LOST
 (SELECT {key#c} AS key FROM {changes} c WHERE {lost})
 
--- name: SQL_REMOVED
-(SELECT * FROM {changes} WHERE NOT _ebb_stays)
-
 -- name: SQL_REMOVE
 DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM {changes} WHERE _ebb_was)
 
@@ -70,7 +67,8 @@ WHERE _ebb_stays
 -- name: SQL_ENTRIES
 SELECT CAST(NULL AS VARCHAR), {key#c}, _ebb_action, _ebb_reason, {now},
        CASE WHEN _ebb_reason = 'listed' THEN _ebb_list ELSE {cause} END,
-       CAST(NULL AS BIGINT), CAST(NULL AS VARCHAR), CAST(NULL AS VARCHAR)
+       CAST(NULL AS BIGINT), CAST(NULL AS VARCHAR), CAST(NULL AS VARCHAR),
+       CASE WHEN {implied} AND NOT _ebb_stays THEN _ebb_first END, {key_number|c.@||NULL}
 FROM {changes} c WHERE _ebb_action <> 'kept out'
 
 -- Without a key, rows are compared by value, and a change is a deletion and an insertion.

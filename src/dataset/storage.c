@@ -84,7 +84,7 @@ EbbStatus storage_drop(const Sql *sql, Table *table) {
     }
     Sql local = *sql;
     sql_bind(&local, "table", table_sql(sql->arena, table));
-    TRY(journal_write_implied(&local, table, "{table}"));
+    TRY(journal_write_implied(&local, table));
     TRY(sql_run(&local, table->storage == STORAGE_VIEW ? "DROP VIEW IF EXISTS {table}"
                                                        : "DROP TABLE IF EXISTS {table}"));
     table->storage = STORAGE_NONE;

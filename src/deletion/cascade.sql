@@ -56,7 +56,7 @@ WHERE {theirs|p.@ IS NOT NULL| AND }
 
 -- name: SQL_GONE_BY_KEY
 SELECT key, max(effective_at) AS effective_at
-FROM (SELECT key, effective_at FROM ebb.entries
+FROM (SELECT key, effective_at FROM {journalled} j
       WHERE table_id = {table_id} {of_sender} AND action = 'deleted'
       UNION ALL
       SELECT _ebb_key, coalesce(TRY_CAST(CAST(_ebb_deleted_as_of AS VARCHAR) AS TIMESTAMP), {now})

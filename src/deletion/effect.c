@@ -38,13 +38,17 @@ static EbbStatus publish_delta(const Load *load, int64_t entries) {
 
 static EbbStatus write_journal(const Load *load, Writes writes) {
     const Sql *sql = &load->sql;
-    if (!load->table->flag && !load->fresh && load->summary->counts[EBB_DELETED]) {
-        TRY(journal_write_implied(sql, load->table, SQL_REMOVED_FOR_GOOD));
-    }
+    const Table *table = load->table;
+    const JournalChanges changes = {.query = SQL_ENTRIES,
+                                    .count = writes.entries,
+                                    .implied = table->journal_implied && !table->flag &&
+                                               !load->fresh && load->summary->counts[EBB_DELETED]};
     if (writes.entries) {
-        TRY(journal_write(sql, load->table, SQL_ENTRIES));
+        Sql scope = *sql;
+        sql_bind_bool(&scope, "implied", changes.implied);
+        TRY(journal_write_changes(load->batch, &scope, table, changes));
     }
-    return load->ignored.rows ? journal_write(sql, load->table, SQL_IGNORED_ENTRIES) : EBB_OK;
+    return load->ignored.rows ? journal_write(sql, table, SQL_IGNORED_ENTRIES) : EBB_OK;
 }
 
 static EbbStatus write_rows(const Load *load, Writes writes) {

@@ -19,9 +19,6 @@ UNION ALL
 SELECT {wanted_unstamped} {wanted_stamp|, CAST(_ebb_at AS {stamp_type})} {flag|, TRUE}, TRUE
 FROM {before} b WHERE _ebb_mark AND _ebb_gone
 
--- name: SQL_REMOVED_FOR_GOOD
-(SELECT * {sender|, {sender_name} AS @} FROM {outcome} WHERE _ebb_action = 'deleted')
-
 -- The rows of a table that is read in place have negative numbers for lines, which are not shown.
 
 -- name: SQL_ENTRIES
@@ -32,7 +29,8 @@ SELECT {sender|{sender_name}||_ebb_system}, {key#o}, _ebb_action, _ebb_why,
             ELSE f._ebb_name END,
        CASE WHEN _ebb_line > 0 AND (_ebb_action = 'deleted' OR NOT _ebb_doomed) THEN _ebb_line END,
        CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_table END,
-       CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_key END
+       CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_key END,
+       CASE WHEN {implied} AND _ebb_action = 'deleted' THEN _ebb_first END, {key_number|o.@||NULL}
 FROM {outcome} o LEFT JOIN {files} f ON f._ebb_file = o._ebb_file
 WHERE _ebb_action IS NOT NULL
 

@@ -29,5 +29,5 @@ WHERE d.newest < h.newest
 -- name: SQL_DELETED_OR_REVIVED
 SELECT {key#o} AS key FROM {outcome} o
 WHERE (_ebb_action = 'deleted' AND _ebb_was = 'live') OR _ebb_action = 'restored'
-   OR (_ebb_action = 'inserted' AND {key#o} IN (SELECT key FROM ebb.entries
+   OR (_ebb_action = 'inserted' AND {key#o} IN (SELECT key FROM {journalled} j
                                                 WHERE table_id = {table_id} AND action = 'deleted'))

@@ -18,7 +18,7 @@ WHERE NOT {links~t,h} AND NOT {allowed} AND ({moves})
 EXISTS (SELECT 1 FROM {rows} t
         WHERE {linked} AND NOT t._ebb_dead
           AND NOT EXISTS (SELECT 1 FROM ebb.runs r WHERE r.user_name = {user_name} AND r.run = t._ebb_first)
-          AND NOT EXISTS (SELECT 1 FROM ebb.entries e JOIN ebb.runs r ON r.run = e.run
+          AND NOT EXISTS (SELECT 1 FROM {journalled} e JOIN ebb.runs r ON r.run = e.run
                           WHERE r.user_name = {user_name} AND e.table_id = {table_id} {sender|AND e.system = {sender_name}}
                             AND e.action = 'inserted' AND e.key = {key#t}))
 

@@ -68,6 +68,7 @@ static EbbStatus import_export(Run *run, const void *request) {
     cover_add_params(sql->arena, &cover, &params);
     TRY(settings_add_params(&run->batch, kept_params, &params));
     TRY(rules_plan(run, kept_files, params));
+    run->batch.packs = run->batch.packs && !xml.document;
     TRY(run_apply_delivery(run));
     TRY(xml.document ? xml_journal_amend(run, &xml) : EBB_OK);
     return run_conclude(run);

@@ -4,7 +4,7 @@ SELECT max(run) FROM ebb.runs WHERE run > {since} AND command = 'erase' AND stat
 -- Implied entries need not be read: a first load counts as a replacement.
 
 -- name: SQL_ENTRIES
-SELECT key, system FROM ebb.entries
+SELECT key, system FROM {journalled} j
 WHERE run > {since} AND table_id = {followed} AND action <> 'ignored'
 
 -- name: SQL_TOUCHED

@@ -36,4 +36,4 @@ SELECT * FROM (
 WHERE table_name IS NOT NULL AND {wanted}
 
 -- name: SQL_WAS_JOURNALLED
-SELECT count(*) FROM ebb.entries WHERE run = {run} AND lower(table_name) = lower({wanted_table})
+SELECT count(*) FROM {journalled} j WHERE run = {run} AND lower(table_name) = lower({wanted_table})

@@ -1,7 +1,7 @@
 -- name: SQL_MEMBER_EVENTS
 SELECT run, {position} AS position, table_name, key, action, reason, effective_at, cause, line,
        parent_table, parent_key
-FROM ebb.entries
+FROM {journalled} j
 WHERE table_id = {table_id} {of_sender} AND key IN (SELECT {key#t} FROM {rows} t)
 UNION ALL
 SELECT _ebb_first, {position}, {table_name}, {key#t}, 'inserted', NULL, NULL, 'first load', NULL,

@@ -11,6 +11,7 @@
 #include "engine/rewrite.h"
 #include "run/erase.sql.h"
 #include "run/ownership.h"
+#include "warehouse/packed.h"
 #include "warehouse/redact.h"
 
 #include <string.h>
@@ -33,6 +34,8 @@ static EbbStatus open_copy(Run *run) {
                                       "what it would remove with --dry-run");
     }
     TRY(run_open_existing(run));
+    run->batch.packs = false;
+    TRY(packed_unpack(&run->batch.sql));
     if (options->dry_run) {
         return EBB_OK;
     }

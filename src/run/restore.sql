@@ -1,6 +1,6 @@
 -- name: SQL_STATE
 SELECT (SELECT max(CASE WHEN _ebb_dead THEN 2 ELSE 1 END) FROM {rows} t WHERE {key#t} = {chosen}),
-       (SELECT max(run) FROM ebb.entries
+       (SELECT max(run) FROM {journalled} j
         WHERE table_id = {table_id} AND key = {chosen} AND action = 'deleted' {of_sender})
 
 -- name: SQL_RUN
@@ -9,11 +9,11 @@ SELECT script, source FROM ebb.runs WHERE run = {undone}
 -- The keys whose latest deletion was that run's.
 
 -- name: SQL_DELETED_BY_RUN
-SELECT key FROM ebb.entries WHERE table_id = {table_id} AND action = 'deleted' {of_sender}
+SELECT key FROM {journalled} j WHERE table_id = {table_id} AND action = 'deleted' {of_sender}
 GROUP BY key HAVING max(run) = {undone} AND max_by(reason, run) <> 'cascade'
 
 -- name: SQL_COUNT_DELETED_BY_RUN
-SELECT count(*) FROM ebb.entries
+SELECT count(*) FROM {journalled} j
 WHERE table_id = {table_id} AND action = 'deleted' AND run = {undone} {flag|AND reason <> 'cascade'}
 
 -- name: SQL_HELD_DOWN

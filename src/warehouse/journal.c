@@ -1,7 +1,11 @@
 #include "warehouse/journal.h"
 
 #include "base/text.h"
+#include "engine/dialect.h"
 #include "warehouse/journal.sql.h"
+#include "warehouse/packed.h"
+
+enum { WORTH_PACKING = 5000 };
 
 EbbStatus journal_write(const Sql *sql, const Table *table, const char *query) {
     Sql scope = *sql;
@@ -10,11 +14,38 @@ EbbStatus journal_write(const Sql *sql, const Table *table, const char *query) {
     return sql_run(&scope, SQL_WRITE);
 }
 
-EbbStatus journal_write_implied(const Sql *sql, const Table *table, const char *rows) {
+static void bind_key_number(Sql *sql, const Table *table) {
+    const Columns key = columns_pick(sql->arena, table->columns, table_bare_key(table));
+    const bool whole = key.count == 1 && key.items[0].type.kind == TYPE_INTEGER;
+    sql_bind_names(sql, "key_number", names_of(sql->arena, whole ? key.items[0].name : NULL));
+}
+
+EbbStatus journal_write_changes(const Batch *batch, const Sql *sql, const Table *table,
+                                JournalChanges changes) {
     Sql scope = *sql;
-    sql_bind_template(&scope, "implied", rows);
+    bind_key_number(&scope, table);
+    sql_bind_query(&scope, "changes", changes.query);
+    sql_bind_query(&scope, "entries", SQL_NAMED);
     table_bind(&scope, table);
+    if (changes.count >= WORTH_PACKING && batch->packs) {
+        return packed_write(&scope);
+    }
+    sql_bind_query(&scope, "firsts", SQL_FIRSTS_OF_ENTRIES);
+    TRY(changes.implied ? sql_run(&scope, SQL_WRITE_IMPLIED) : EBB_OK);
+    return journal_write(&scope, table, SQL_WITHOUT_IMPLIED);
+}
+
+EbbStatus journal_write_implied(const Sql *sql, const Table *table) {
+    Sql scope = *sql;
+    table_bind(&scope, table);
+    sql_bind_query(&scope, "firsts", SQL_FIRSTS_OF_ROWS);
     return table->journal_implied ? sql_run(&scope, SQL_WRITE_IMPLIED) : EBB_OK;
+}
+
+void journal_bind(Warehouse *warehouse, bool has_packed) {
+    sql_bind(&warehouse->sql, "journalled",
+             has_packed ? "(SELECT * FROM ebb.entries UNION ALL SELECT * FROM ebb.unpacked)"
+                        : "ebb.entries");
 }
 
 EbbStatus journal_define(const Warehouse *warehouse) {
@@ -29,6 +60,10 @@ EbbStatus journal_define(const Warehouse *warehouse) {
             text_add(&parts, sql_fill(&sql, SQL_IMPLIED_PART));
         }
     }
+    sql_bind(&sql, "written",
+             dialect_is_trino(sql.arena)
+                 ? "entries"
+                 : "(SELECT * FROM entries UNION ALL SELECT * FROM unpacked)");
     sql_bind(&sql, "implied_parts", text_string(&parts));
     return sql_run(&sql, SQL_DEFINE);
 }

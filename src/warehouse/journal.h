@@ -3,17 +3,34 @@
  *
  * A first load writes no entries. Its rows carry the run's number in the BIGINT column _ebb_first
  * instead, and the view shows an `inserted` entry for each (Table.journal_implied). An update keeps
- * the column; whoever removes such a row first writes its entry out, with journal_write_implied. */
+ * the column; whoever removes such a row has its entry written out.
+ *
+ * Written entries are in ebb.entries, or packed (see packed.h). Read them all as {journalled}. */
 #pragma once
 
-#include "warehouse/warehouse.h"
+#include "warehouse/batch.h"
 
 /* Adds the rows of `query`, a template, under the bound {run}. The query gives system, key (text),
  * action, reason, effective_at, cause, line, parent_table and parent_key, in that order. */
 EBB_CHECKED EbbStatus journal_write(const Sql *sql, const Table *table, const char *query);
 
-/* `rows` is a template for a relation with the table's key columns and _ebb_first. */
-EBB_CHECKED EbbStatus journal_write_implied(const Sql *sql, const Table *table, const char *rows);
+typedef struct JournalChanges {
+    /* As for journal_write, with two more columns: the _ebb_first of a row that is removed for
+     * good, and the key as a BIGINT if {key_number}, a list of one column or none, has it. */
+    const char *query;
+    int64_t count;
+    bool implied; /* some may have a _ebb_first */
+} JournalChanges;
+
+/* As journal_write, for what a run does to a table's rows. */
+EBB_CHECKED EbbStatus journal_write_changes(const Batch *batch, const Sql *sql, const Table *table,
+                                            JournalChanges changes);
+
+/* Writes out the implied entries of all the table's rows. */
+EBB_CHECKED EbbStatus journal_write_implied(const Sql *sql, const Table *table);
+
+/* Binds {journalled}. */
+void journal_bind(Warehouse *warehouse, bool has_packed);
 
 /* Defines ebb.journal for the catalog as it now stands. */
 EBB_CHECKED EbbStatus journal_define(const Warehouse *warehouse);

@@ -2,6 +2,12 @@
 -- holds any other value of a row. Users read ebb.runs and ebb.journal; the rest may change with the
 -- format version.
 
+-- name: SQL_VERSION
+SELECT version FROM ebb.format
+
+-- name: SQL_SET_VERSION
+UPDATE ebb.format SET version = {version}
+
 -- name: SQL_LAYOUT
 CREATE SCHEMA IF NOT EXISTS ebb;
 CREATE SCHEMA IF NOT EXISTS source;
@@ -25,7 +31,8 @@ CREATE TABLE ebb.runs (
 CREATE TABLE ebb.catalog (table_id BIGINT NOT NULL, entry VARCHAR NOT NULL);
 CREATE TABLE ebb.scripts (owner VARCHAR NOT NULL, entry VARCHAR NOT NULL);
 
--- The written part of ebb.journal. For a cascade, parent_table and parent_key name the row that
+-- The written part of ebb.journal, but for what is packed.
+-- For a cascade, parent_table and parent_key name the row that
 -- this one went or came back with. line is the line of the file named by cause.
 CREATE TABLE ebb.entries (
     run BIGINT NOT NULL, table_id BIGINT NOT NULL, table_name {label} NOT NULL, system {label},

@@ -3,14 +3,11 @@
 
 #include "engine/dialect.h"
 #include "warehouse/catalog.h"
-#include "warehouse/layout.sql.h"
+#include "warehouse/format.h"
 #include "warehouse/warehouse.sql.h"
 
-#include <inttypes.h>
 #include <string.h>
 #include <strings.h>
-
-enum { FORMAT_VERSION = 1 };
 
 bool warehouse_has_object(const Warehouse *warehouse, const char *schema, const char *name) {
     EACH(object, warehouse->objects) {
@@ -31,31 +28,8 @@ static EbbStatus read_objects(Warehouse *warehouse) {
     return EBB_OK;
 }
 
-static EbbStatus lay_out(Warehouse *warehouse, const char *db) {
-    Sql sql = warehouse->sql;
-    EACH(object, warehouse->objects) {
-        if (name_equal(object->schema, "ebb")) {
-            return FAIL(sql.error, "%s has a schema named ebb that ebb did not make", db);
-        }
-    }
-    sql_bind_number(&sql, "version", FORMAT_VERSION);
-    sql_bind(&sql, "print_type", dialect_print_type(sql.arena));
-    sql_bind(&sql, "label", dialect_label_type(sql.arena));
-    sql_bind(&sql, "key_type", dialect_key_type(sql.arena));
-    warehouse->journal_stale = true;
-    return sql_run(&sql, SQL_LAYOUT);
-}
-
 static EbbStatus read_catalog(Warehouse *warehouse, const char *db) {
     const Sql *sql = &warehouse->sql;
-    int64_t version;
-    TRY(sql_number(sql, SQL_VERSION, &version));
-    if (version != FORMAT_VERSION) {
-        return FAIL(sql->error,
-                    "%s has format version %" PRId64 ", and this ebb knows only version %d; "
-                    "use a newer ebb",
-                    db, version, FORMAT_VERSION);
-    }
     Rows rows;
     TRY(sql_rows(sql, SQL_LAST_NUMBERS, &rows));
     warehouse->last_run = rows_number(rows, 0, 0);
@@ -86,13 +60,16 @@ EbbStatus warehouse_open(Warehouse *warehouse, const EbbOptions *options, Engine
     }
     TRY(read_objects(warehouse));
     if (warehouse_has_object(warehouse, "ebb", "format")) {
-        return read_catalog(warehouse, options->db);
+        int64_t version;
+        TRY(format_check(warehouse, options->db, &version));
+        TRY(read_catalog(warehouse, options->db));
+        return format_adopt(warehouse, version, mode != ENGINE_READ);
     }
     if (mode == ENGINE_READ) {
         return FAIL(error, "%s is not an ebb warehouse: no run has been applied to it",
                     options->db);
     }
-    return lay_out(warehouse, options->db);
+    return format_lay_out(warehouse, options->db);
 }
 
 void warehouse_close(Warehouse *warehouse) {

@@ -1,6 +1,3 @@
--- name: SQL_VERSION
-SELECT version FROM ebb.format
-
 -- name: SQL_CATALOG
 SELECT table_id, entry FROM ebb.catalog ORDER BY table_id
 

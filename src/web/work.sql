@@ -2,7 +2,7 @@
 
 -- name: SQL_ENTRIES
 SELECT concat_ws(' ', table_id, action, reason, length(system), system, key) AS entry
-FROM ebb.entries WHERE run = {run}
+FROM {journalled} j WHERE run = {run}
 
 -- name: SQL_DIGEST
 SELECT {entries_hash} FROM {entries} e

@@ -1,0 +1,22 @@
+#include "warehouse/packed.h"
+
+#include "engine/dialect.h"
+#include "warehouse/packed.sql.h"
+
+EbbStatus packed_lay_out(const Sql *sql) {
+    return dialect_is_trino(sql->arena) ? EBB_OK : sql_run(sql, SQL_LAYOUT);
+}
+
+EbbStatus packed_write(const Sql *sql) {
+    static const char *words[] = {"system", "action", "reason", "cause", "parent_table"};
+    Sql scope = *sql;
+    sql_bind_names(&scope, "words", (Names){.items = words, .count = COUNT_OF(words)});
+    sql_bind_query(&scope, "worded", SQL_WORDED);
+    sql_bind_query(&scope, "own_labels", SQL_OWN_LABELS);
+    TRY(sql_run(&scope, SQL_ADD_LABELS));
+    return sql_run(&scope, SQL_PACK);
+}
+
+EbbStatus packed_unpack(const Sql *sql) {
+    return sql_run(sql, SQL_UNPACK);
+}

@@ -1,0 +1,43 @@
+-- name: SQL_LAYOUT
+CREATE TABLE ebb.labels (
+    label BIGINT NOT NULL, run BIGINT NOT NULL, table_id BIGINT NOT NULL, table_name VARCHAR NOT NULL,
+    sender VARCHAR, system VARCHAR, action VARCHAR NOT NULL, reason VARCHAR, cause VARCHAR,
+    parent_table VARCHAR);
+
+-- An entry has either a key or a number. first_run stands for a second entry, the implied one.
+CREATE TABLE ebb.packed (
+    label BIGINT NOT NULL, key {key_type}, number BIGINT, effective_at TIMESTAMP, line BIGINT,
+    parent_key {label}, first_run BIGINT);
+
+-- For the unnamed schema, see journal.sql.
+CREATE VIEW ebb.unpacked AS
+SELECT run, table_id, table_name, system, coalesce(key, CAST(number AS VARCHAR)) AS key, action, reason,
+       effective_at, coalesce(cause, parent_table || ' ' || parent_key) AS cause, line, parent_table,
+       parent_key
+FROM packed JOIN labels USING (label)
+UNION ALL
+SELECT r.run, table_id, table_name, sender, coalesce(key, CAST(number AS VARCHAR)), 'inserted', NULL,
+       r.started_at, 'first load', NULL, NULL, NULL
+FROM packed JOIN labels USING (label) JOIN runs r ON r.run = first_run
+
+-- name: SQL_WORDED
+SELECT e.* REPLACE (nullif(cause, parent_table || ' ' || parent_key) AS cause) FROM {entries} e
+
+-- name: SQL_OWN_LABELS
+SELECT * FROM ebb.labels WHERE run = {run} AND table_id = {table_id}
+
+-- name: SQL_ADD_LABELS
+INSERT INTO ebb.labels
+SELECT (SELECT coalesce(max(label), 0) FROM ebb.labels) + row_number() OVER (), {run}, {table_id},
+       {table_name}, {sender|system||NULL}, {words}
+FROM (SELECT DISTINCT {words} FROM {worded} e EXCEPT SELECT {words} FROM {own_labels} l) w
+
+-- name: SQL_PACK
+INSERT INTO ebb.packed
+SELECT l.label, {key_number|NULL, e.number||e.key, NULL}, e.effective_at, e.line, e.parent_key, e.first_run
+FROM {worded} e JOIN {own_labels} l ON {words~e,l}
+
+-- name: SQL_UNPACK
+INSERT INTO ebb.entries SELECT * FROM ebb.unpacked;
+DELETE FROM ebb.packed;
+DELETE FROM ebb.labels
