@@ -62,3 +62,7 @@ Columns columns_pick(Arena *arena, Columns columns, Names names) {
     }
     return picked;
 }
+
+bool columns_are_one_integer(Columns columns) {
+    return columns.count == 1 && columns.items[0].type.kind == TYPE_INTEGER;
+}

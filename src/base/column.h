@@ -42,3 +42,4 @@ Names columns_names(Arena *arena, Columns columns);
 Columns columns_copy(Arena *arena, Columns columns);
 /* The columns with these names, in the order of the names. Unknown names are passed over. */
 Columns columns_pick(Arena *arena, Columns columns, Names names);
+bool columns_are_one_integer(Columns columns);

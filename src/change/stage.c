@@ -7,6 +7,7 @@
 #include "change/sieve.h"
 #include "change/stage.sql.h"
 #include "change/voices.h"
+#include "engine/among.h"
 #include "engine/frugal.h"
 
 /* Recognising records costs a pass over the stored fingerprints. A delivery this many times smaller
@@ -172,13 +173,25 @@ static EbbStatus recall_claimed(Load *load) {
     return stage_pending(load);
 }
 
+/* Binds {touching} to the held rows with a key of {touched}, which has about `count` rows. */
+static EbbStatus find_touched(Load *load, int64_t count) {
+    const Columns key =
+        columns_pick(load->sql.arena, load->table->columns, table_bare_key(load->table));
+    return among_bind_rows(&load->sql, "touching", "held", key, "touched", count);
+}
+
+static EbbStatus keep_met(Load *load, int64_t count, int64_t *met) {
+    TRY(find_touched(load, count));
+    return sql_keep(&load->sql, "met", SQL_MET, met);
+}
+
 /* Which system wins a key depends on all that hold it, so every touched key is staged in full. */
 static EbbStatus meet_systems(Load *load) {
     Sql *sql = &load->sql;
     int64_t met;
     sql_bind_query(sql, "touched",
                    load->import->snapshot ? SQL_STAGED_OR_UNSEEN : "SELECT {key} FROM {staged}");
-    TRY(sql_keep(sql, "met", SQL_MET, &met));
+    TRY(keep_met(load, load->staged.rows + load->unseen, &met));
     return load->claiming && met ? recall_claimed(load) : EBB_OK;
 }
 
@@ -187,6 +200,8 @@ static EbbStatus meet_systems(Load *load) {
 static EbbStatus meet_by_version(Load *load) {
     Sql *sql = &load->sql;
     int64_t tied;
+    sql_bind_template(sql, "touched", "{staged}");
+    TRY(find_touched(load, load->staged.rows));
     TRY(sql_keep(sql, "met", SQL_MET_UNHASHED, NULL));
     TRY(sql_keep(sql, "tied", SQL_TIED, &tied));
     return tied ? sql_keep(sql, "met", SQL_MET_WITH_TIES, NULL) : EBB_OK;
@@ -201,11 +216,11 @@ static EbbStatus meet(Load *load) {
     }
     if (!load->claiming) {
         sql_bind_template(sql, "touched", "{staged}");
-        return sql_keep(sql, "met", SQL_MET, NULL);
+        return keep_met(load, load->staged.rows, NULL);
     }
     /* Most staged keys are among the unseen rows. Only the others are looked for in the table. */
     sql_bind_template(sql, "touched", "{key!staged,unseen}");
-    TRY(sql_keep(sql, "met", SQL_MET, &met));
+    TRY(keep_met(load, load->staged.rows, &met));
     if (met) {
         TRY(recall_claimed(load));
     }

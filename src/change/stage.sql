@@ -57,10 +57,10 @@ SELECT t._ebb_print, {row} AS _ebb_row FROM {table} t JOIN {troubled} x ON {key^
 DELETE FROM {table} t WHERE {row} IN (SELECT _ebb_row FROM {troubled})
 
 -- name: SQL_MET
-SELECT {fields} FROM {key&held,touched} t
+SELECT {fields} FROM {touching} t
 
 -- name: SQL_MET_UNHASHED
-SELECT {fields_unhashed} FROM {key&held,staged} t
+SELECT {fields_unhashed} FROM {touching} t
 
 -- name: SQL_TIED
 SELECT DISTINCT h._ebb_row FROM {met} h JOIN {staged} t ON {key=t,h}

@@ -10,7 +10,7 @@ FROM {changes} c JOIN {outcome} o ON {key=c,o} WHERE o._ebb_write
 
 -- name: SQL_BEFORE
 SELECT {wanted|t.@} {flag|, t.@}, o._ebb_action = 'deleted' AS _ebb_gone, o._ebb_mark, o._ebb_at
-FROM {table} t JOIN {outcome} o ON {row} = o._ebb_row WHERE o._ebb_action IS NOT NULL
+FROM {table} t JOIN {outcome} o ON {row} + 0 = o._ebb_row WHERE o._ebb_action IS NOT NULL AND {picked}
 
 -- name: SQL_AFTER
 SELECT {wanted_unstamped} {wanted_stamp|, @} {flag|, @}, _ebb_action = 'deleted' AS _ebb_gone
@@ -42,7 +42,7 @@ SELECT {sender|{sender_name}||system}, key, 'ignored', reason, {now},
 FROM {ignored} i JOIN {files} f ON f._ebb_file = i._ebb_file
 
 -- name: SQL_REMOVE
-DELETE FROM {table} t WHERE {row} IN (SELECT _ebb_row FROM {outcome} WHERE _ebb_remove)
+DELETE FROM {table} t WHERE {picked}
 
 -- name: SQL_MARK
 MERGE INTO {table} t USING (SELECT * FROM {outcome} WHERE _ebb_mark) o ON {row} = o._ebb_row

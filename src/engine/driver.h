@@ -10,7 +10,8 @@
 typedef struct Trino Trino;
 typedef struct Work Work;
 
-/* Each is as engine.h, stream.h or feed.h describes it. `close` is called even if `open` failed. */
+/* Each is as engine.h, stream.h, feed.h or among.h describes it. `close` is called even if `open`
+ * failed. */
 typedef struct Driver {
     EbbStatus (*open)(Engine *engine, EngineMode mode, EbbError *error);
     void (*close)(Engine *engine);
@@ -30,6 +31,9 @@ typedef struct Driver {
     EbbStatus (*feed)(Engine *engine, const FeedRelation *relation, const char **sql,
                       EbbError *error);
     EbbStatus (*visit)(Engine *engine, const char *query, FeedTest test, void *context,
+                       EbbError *error);
+    /* May be NULL. Replaces `condition` if it has a quicker one. */
+    EbbStatus (*among)(Engine *engine, const char *value, const char *query, const char **condition,
                        EbbError *error);
 } Driver;
 

@@ -16,8 +16,7 @@ EbbStatus journal_write(const Sql *sql, const Table *table, const char *query) {
 
 static void bind_key_number(Sql *sql, const Table *table) {
     const Columns key = columns_pick(sql->arena, table->columns, table_bare_key(table));
-    const bool whole = key.count == 1 && key.items[0].type.kind == TYPE_INTEGER;
-    sql_bind_names(sql, "key_number", names_of(sql->arena, whole ? key.items[0].name : NULL));
+    sql_bind_columns(sql, "key_number", columns_are_one_integer(key) ? key : (Columns){0});
 }
 
 EbbStatus journal_write_changes(const Batch *batch, const Sql *sql, const Table *table,

@@ -25,6 +25,20 @@ EBB_CHECKED EbbStatus engine_duckdb_feed(Engine *engine, const FeedRelation *rel
                                          const char **sql, EbbError *error);
 EBB_CHECKED EbbStatus engine_duckdb_visit(Engine *engine, const char *query, FeedTest test,
                                           void *context, EbbError *error);
+EBB_CHECKED EbbStatus engine_duckdb_among(Engine *engine, const char *value, const char *query,
+                                          const char **condition, EbbError *error);
+
+/* It sees NULLs too. One that takes DUCKDB_TYPE_ANY takes any number of arguments. */
+typedef struct Scalar {
+    const char *name;
+    duckdb_type takes, gives;
+    bool pure; /* DuckDB may repeat, skip or move its calls */
+    duckdb_scalar_function_t apply;
+    void *context;
+} Scalar;
+
+EBB_CHECKED EbbStatus engine_duckdb_offer_scalar(const Engine *engine, const Scalar *scalar,
+                                                 EbbError *error);
 
 /* Runs one statement, reporting progress. On success the caller destroys `result`. */
 EBB_CHECKED EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *result,

@@ -316,22 +316,12 @@ EbbStatus feed_test(Engine *engine, FeedTest test, void *context, const char **s
     *sql = unique_name(engine, FEED_TEST_PREFIX);
     TRY(arena_check(&engine->arena, error));
     *kept = (Test){.run = test, .context = context};
-
-    duckdb_logical_type print = duckdb_create_logical_type(DUCKDB_TYPE_UHUGEINT);
-    duckdb_logical_type answer = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
-    duckdb_scalar_function function = duckdb_create_scalar_function();
-    duckdb_scalar_function_set_name(function, *sql);
-    duckdb_scalar_function_add_parameter(function, print);
-    duckdb_scalar_function_set_return_type(function, answer);
-    duckdb_scalar_function_set_volatile(function);
-    duckdb_scalar_function_set_special_handling(function);
-    duckdb_scalar_function_set_extra_info(function, kept, NULL);
-    duckdb_scalar_function_set_function(function, apply_test);
-    const duckdb_state state = duckdb_register_scalar_function(engine->connection, function);
-    duckdb_destroy_scalar_function(&function);
-    duckdb_destroy_logical_type(&answer);
-    duckdb_destroy_logical_type(&print);
-    return state == DuckDBSuccess ? EBB_OK : FAIL(error, "DuckDB refused the function %s", *sql);
+    const Scalar scalar = {.name = *sql,
+                           .takes = DUCKDB_TYPE_UHUGEINT,
+                           .gives = DUCKDB_TYPE_BOOLEAN,
+                           .apply = apply_test,
+                           .context = kept};
+    return engine_duckdb_offer_scalar(engine, &scalar, error);
 }
 
 /* Not in a WHERE clause, which the engine may apply before the query's own joins and filters. */

@@ -265,4 +265,5 @@ const Driver DUCKDB_DRIVER = {.open = open_engine,
                               .confine = engine_duckdb_confine,
                               .stream = engine_duckdb_stream,
                               .feed = engine_duckdb_feed,
-                              .visit = engine_duckdb_visit};
+                              .visit = engine_duckdb_visit,
+                              .among = engine_duckdb_among};

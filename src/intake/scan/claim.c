@@ -45,6 +45,40 @@ static inline Spot find_beside(Spot last, int step, Fingerprint print) {
     return (Spot){0};
 }
 
+/* Claims a run of records. An atomic write costs more than all else that is done for a row, so
+ * eight states are set at once where they can be. Gives the number that were still pending. */
+static size_t claim_run(const Snapshot *snapshot, Spot first, size_t count, bool *answers) {
+    _Static_assert(RECORD_CLAIMED == true, "an answer is a state");
+    const uint64_t all = UINT64_C(0x0101010101010101) * RECORD_CLAIMED;
+    atomic_uchar *states = snapshot->states + first.segment->first + first.at;
+    size_t claimed = 0;
+    for (size_t i = 0; i < count;) {
+        if (i + sizeof all <= count && (uintptr_t)(states + i) % sizeof all == 0) {
+            const uint64_t won = all & ~atomic_exchange_explicit((_Atomic uint64_t *)(states + i),
+                                                                 all, memory_order_relaxed);
+            memcpy(answers + i, &won, sizeof won);
+            claimed += (size_t)(won * all >> 56);
+            i += sizeof all;
+        } else {
+            claimed += answers[i] = claim(snapshot, (Spot){first.segment, first.at + i});
+            i++;
+        }
+    }
+    return claimed;
+}
+
+/* How many of the fingerprints are, in order, those of the records from `first` on. */
+static inline size_t run_length(Spot first, const Fingerprint *prints, size_t count) {
+    const Fingerprint *records = first.segment->prints + first.at;
+    const size_t left = first.segment->count - first.at;
+    size_t length = 0;
+    for (count = count < left ? count : left;
+         length < count && hash_equal(records[length], prints[length]);) {
+        length++;
+    }
+    return length;
+}
+
 /* Gives the number of rows that it claimed. */
 static size_t claim_hastily(const Claimer *claimer, const Fingerprint *prints, size_t count,
                             bool *answers) {
@@ -62,9 +96,12 @@ static size_t claim_hastily(const Claimer *claimer, const Fingerprint *prints, s
                 claimed += answers[missed] = claim(snapshot, found);
             }
         }
-        claimed += answers[row] = claim(snapshot, spot);
+        answers[row] = false;
         if (spot.segment) {
-            last = spot;
+            const size_t length = run_length(spot, prints + row, count - row);
+            claimed += claim_run(snapshot, spot, length, answers + row);
+            row += length - 1;
+            last = (Spot){spot.segment, spot.at + length - 1};
             first_missed = row + 1;
         }
     }
@@ -193,7 +230,6 @@ static EbbStatus cancel_segment(void *context, size_t worker, size_t task, EbbEr
     (void)error;
     const Pair *pair = context;
     const Segment *segment = &pair->old->segments[task];
-    _Static_assert(RECORD_CLAIMED == true, "an answer is a state");
     claim_prints(pair->claimer, segment->prints, segment->count,
                  (bool *)(pair->old->states + segment->first));
     return EBB_OK;
