@@ -43,6 +43,19 @@ class Versions(EbbTest):
             tables = [sorted(db.rows(query), key=repr) for query in PUBLIC]
         return tables, self.ebb("why", "PEOPLE", "2").out.splitlines()[0]
 
+    def take_version(self, version):
+        self.db.write_bytes(lzma.decompress((FORMATS / f"{version}.duckdb.xz").read_bytes()))
+
+    def test_only_a_commit_migrates(self):
+        self.script(SCRIPT)
+        self.take_version(1)
+        with self.unchanged():
+            self.ebb("results", says="directive")
+            self.ebb("run", "main.hrf", "--data", self.deliver(NIGHTS[2]).name, "--dry-run")
+        self.ebb("erase", "PEOPLE", "1", "--yes")
+        self.assert_rows("SELECT version FROM ebb.format", "2")
+        self.assert_rows("SELECT DISTINCT key FROM ebb.journal WHERE table_name = 'PEOPLE' ORDER BY 1", "2 | 3")
+
     def test_every_version_opens_and_goes_on(self):
         self.script(SCRIPT)
         self.night(0)
@@ -59,7 +72,7 @@ class Versions(EbbTest):
 
         for version in range(1, current + 1):
             with self.subTest(version=version):
-                self.db.write_bytes(lzma.decompress((FORMATS / f"{version}.duckdb.xz").read_bytes()))
+                self.take_version(version)
                 self.assertEqual(self.seen(), before)
                 self.night(2)
                 self.assertEqual(self.seen(), after)

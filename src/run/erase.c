@@ -11,6 +11,7 @@
 #include "engine/rewrite.h"
 #include "run/erase.sql.h"
 #include "run/ownership.h"
+#include "warehouse/format.h"
 #include "warehouse/packed.h"
 #include "warehouse/redact.h"
 
@@ -34,14 +35,14 @@ static EbbStatus open_copy(Run *run) {
                                       "what it would remove with --dry-run");
     }
     TRY(run_open_existing(run));
-    run->batch.packs = false;
-    TRY(packed_unpack(&run->batch.sql));
-    if (options->dry_run) {
-        return EBB_OK;
+    if (!options->dry_run) {
+        TRY(engine_rollback(sql->engine, sql->error));
+        TRY(engine_work_on_copy(sql->engine, sql->error));
+        TRY(engine_begin(sql->engine, sql->error));
+        TRY(format_adopt(&run->warehouse, true)); /* the rollback has undone any migration */
     }
-    TRY(engine_rollback(sql->engine, sql->error));
-    TRY(engine_work_on_copy(sql->engine, sql->error));
-    return engine_begin(sql->engine, sql->error);
+    run->batch.packs = false;
+    return packed_unpack(sql);
 }
 
 /* Datasets keep the clock of their last run, so that only the erasure changes them. */

@@ -36,24 +36,27 @@ EbbStatus format_lay_out(Warehouse *warehouse, const char *db) {
             return FAIL(sql.error, "%s has a schema named ebb that ebb did not make", db);
         }
     }
+    warehouse->version = FORMAT_VERSION;
     warehouse->journal_stale = true;
     bind_version(warehouse, FORMAT_VERSION);
     TRY(sql_run(&sql, SQL_LAYOUT));
     return extend_layout(&sql, 1);
 }
 
-EbbStatus format_check(const Warehouse *warehouse, const char *db, int64_t *version) {
-    TRY(sql_number(&warehouse->sql, SQL_VERSION, version));
-    if (*version < 1 || *version > FORMAT_VERSION) {
+EbbStatus format_check(Warehouse *warehouse, const char *db) {
+    TRY(sql_number(&warehouse->sql, SQL_VERSION, &warehouse->version));
+    const int64_t version = warehouse->version;
+    if (version < 1 || version > FORMAT_VERSION) {
         return FAIL(warehouse->sql.error,
                     "%s has format version %" PRId64 ", and this ebb knows only versions 1 to %d; "
                     "use a newer ebb",
-                    db, *version, FORMAT_VERSION);
+                    db, version, FORMAT_VERSION);
     }
     return EBB_OK;
 }
 
-EbbStatus format_adopt(Warehouse *warehouse, int64_t version, bool writing) {
+EbbStatus format_adopt(Warehouse *warehouse, bool writing) {
+    const int64_t version = warehouse->version;
     bind_version(warehouse, writing ? FORMAT_VERSION : version);
     if (!writing || version == FORMAT_VERSION) {
         return EBB_OK;

@@ -5,9 +5,9 @@
 
 EBB_CHECKED EbbStatus format_lay_out(Warehouse *warehouse, const char *db);
 
-/* Fails if the warehouse's version is later than this ebb's. */
-EBB_CHECKED EbbStatus format_check(const Warehouse *warehouse, const char *db, int64_t *version);
+/* Reads the warehouse's version, and fails if it is later than this ebb's. */
+EBB_CHECKED EbbStatus format_check(Warehouse *warehouse, const char *db);
 
 /* Call it once the catalog is read. A writer migrates the warehouse, within its transaction.
  * A reader takes it as it is. */
-EBB_CHECKED EbbStatus format_adopt(Warehouse *warehouse, int64_t version, bool writing);
+EBB_CHECKED EbbStatus format_adopt(Warehouse *warehouse, bool writing);

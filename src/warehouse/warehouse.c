@@ -60,10 +60,9 @@ EbbStatus warehouse_open(Warehouse *warehouse, const EbbOptions *options, Engine
     }
     TRY(read_objects(warehouse));
     if (warehouse_has_object(warehouse, "ebb", "format")) {
-        int64_t version;
-        TRY(format_check(warehouse, options->db, &version));
+        TRY(format_check(warehouse, options->db));
         TRY(read_catalog(warehouse, options->db));
-        return format_adopt(warehouse, version, mode != ENGINE_READ);
+        return format_adopt(warehouse, mode != ENGINE_READ);
     }
     if (mode == ENGINE_READ) {
         return FAIL(error, "%s is not an ebb warehouse: no run has been applied to it",

@@ -38,6 +38,7 @@ typedef struct Warehouse {
     Sql sql;
     LIST(Table *) tables;
     LIST(Object) objects; /* as they were when it was opened for writing */
+    int64_t version;      /* of its format, when it was opened */
     int64_t last_run, last_table_id;
     bool journal_stale; /* ebb.journal must be defined again before the commit */
 } Warehouse;

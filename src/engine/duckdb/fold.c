@@ -76,22 +76,12 @@ static void apply_fold(duckdb_function_info info, duckdb_data_chunk input, duckd
 }
 
 static EbbStatus register_fold(const Engine *engine, Folding *folding, EbbError *error) {
-    duckdb_logical_type any = duckdb_create_logical_type(DUCKDB_TYPE_ANY);
-    duckdb_logical_type answer = duckdb_create_logical_type(DUCKDB_TYPE_BOOLEAN);
-    duckdb_scalar_function function = duckdb_create_scalar_function();
-    duckdb_scalar_function_set_name(function, FUNCTION);
-    duckdb_scalar_function_set_varargs(function, any);
-    duckdb_scalar_function_set_return_type(function, answer);
-    duckdb_scalar_function_set_volatile(function);
-    duckdb_scalar_function_set_special_handling(function);
-    duckdb_scalar_function_set_extra_info(function, folding, NULL);
-    duckdb_scalar_function_set_function(function, apply_fold);
-    const duckdb_state state = duckdb_register_scalar_function(engine->connection, function);
-    duckdb_destroy_scalar_function(&function);
-    duckdb_destroy_logical_type(&answer);
-    duckdb_destroy_logical_type(&any);
-    return state == DuckDBSuccess ? EBB_OK
-                                  : FAIL(error, "DuckDB refused the function %s", FUNCTION);
+    const Scalar scalar = {.name = FUNCTION,
+                           .takes = DUCKDB_TYPE_ANY,
+                           .gives = DUCKDB_TYPE_BOOLEAN,
+                           .apply = apply_fold,
+                           .context = folding};
+    return engine_duckdb_offer_scalar(engine, &scalar, error);
 }
 
 static const char *argument(Arena *arena, const char *value, Type type) {
