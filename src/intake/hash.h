@@ -8,7 +8,18 @@
 #endif
 #include <xxhash.h>
 
+/* Up to this length, XXH3 uses no vectors. */
+enum { HASH_SHORT = 240 };
+
+XXH128_hash_t hash_with_avx2(const void *bytes, size_t length, uint64_t seed);
+
 static inline Fingerprint hash_print(const void *bytes, size_t length, uint64_t seed) {
+#if defined(__x86_64__)
+    if (length > HASH_SHORT && __builtin_cpu_supports("avx2")) {
+        const XXH128_hash_t hash = hash_with_avx2(bytes, length, seed);
+        return (Fingerprint){hash.low64, hash.high64};
+    }
+#endif
     const XXH128_hash_t hash = XXH3_128bits_withSeed(bytes, length, seed);
     return (Fingerprint){hash.low64, hash.high64};
 }

@@ -272,6 +272,17 @@ static void test_tidy_records_split_as_any_do(void **state) {
     assert_true(tidy > TRIALS / 2);
 }
 
+static void test_long_hashes_are_the_same_on_any_processor(void **state) {
+    (void)state;
+    char bytes[3000] = {0};
+    uint64_t seed = 1;
+    for (size_t length = 0; length < sizeof bytes; bytes[length++] = (char)pick(&seed, 256)) {
+        const XXH128_hash_t plain = XXH3_128bits_withSeed(bytes, length, length % 2 * seed);
+        assert_true(hash_equal(hash_print(bytes, length, length % 2 * seed),
+                               (Fingerprint){plain.low64, plain.high64}));
+    }
+}
+
 static void test_finders_see_every_byte(void **state) {
     (void)state;
     char bytes[256];
@@ -305,8 +316,11 @@ static void test_only_utf8_is_text(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_sound_files), cmocka_unit_test(test_wild_files),
+        cmocka_unit_test(test_sound_files),
+        cmocka_unit_test(test_wild_files),
         cmocka_unit_test(test_tidy_records_split_as_any_do),
-        cmocka_unit_test(test_finders_see_every_byte), cmocka_unit_test(test_only_utf8_is_text)};
+        cmocka_unit_test(test_long_hashes_are_the_same_on_any_processor),
+        cmocka_unit_test(test_finders_see_every_byte),
+        cmocka_unit_test(test_only_utf8_is_text)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
