@@ -1,8 +1,22 @@
 """A refresh from each file format beside MERGE from the same file, and `ebb diff` beside SQL."""
+import gzip
+import shutil
+from pathlib import Path
+from typing import Callable
+
 from scenarios import Contender, Scenario, checks, snapshot_files
 from tables import KEEP_JOIN_SIDES, NARROW, TEXT, WIDE, Table, first_day, second_day
 
 GOALS = {"csv.gz": "2x", "csv.zst": "2x", "jsonl": "2x", "jsonl.gz": "2x", "parquet": "1x"}
+
+
+def write_gzip(path: Path, recipe: str, run: Callable[[str], str]) -> None:
+    """DuckDB's own compressor takes several times as long."""
+    plain = path.with_name(f"unpacked-{path.stem}")
+    run(f"COPY ({recipe}) TO '{plain}'")
+    with plain.open("rb") as rows, gzip.open(path, "wb", compresslevel=4) as packed:
+        shutil.copyfileobj(rows, packed)
+    plain.unlink()
 
 
 def reader(table: Table, path: str) -> str:

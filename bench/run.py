@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from documents import DOCUMENTS, document_scenarios, write_document
-from formats import format_scenarios
+from formats import format_scenarios, write_gzip
 from hmis import hmis_scenarios
 from outlets import outlet_scenarios
 from scenarios import Contender, Scenario, all_scenarios
@@ -73,6 +73,8 @@ class Bench:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 if callable(recipe):
                     recipe(path)
+                elif path.suffix == ".gz":
+                    write_gzip(path, recipe, lambda sql: self.query(":memory:", sql))
                 elif {".csv", ".jsonl", ".parquet"} & set(path.suffixes):
                     self.query(":memory:", f"COPY ({recipe}) TO '{name}'")
                 elif path.suffix in DOCUMENTS:
