@@ -9,6 +9,7 @@
 #include "base/parallel.h"
 #include "intake/hash.h"
 #include "intake/value/cell_read.h"
+#include "intake/value/range.h"
 
 #include <string.h>
 
@@ -19,12 +20,6 @@ typedef struct Worker {
     uint64_t entries[READER_BATCH + LOOK_AHEAD];
     Int128 values[READER_BATCH]; /* of the key's last part, unless that is text */
 } Worker;
-
-/* The keys of one segment, while they ascend. */
-typedef struct Range {
-    Int128 first, last;
-    bool any;
-} Range;
 
 typedef struct Census {
     Columns key;
@@ -39,26 +34,53 @@ typedef struct Census {
     unsigned side;
 } Census;
 
+static bool mix_text(Worker *worker, ptrdiff_t position) {
+    for (size_t row = 0; row < worker->reader.count; row++) {
+        const Field *field = reader_field(&worker->reader, row, position);
+        if (field->length == 0) {
+            return false;
+        }
+        worker->entries[row] =
+            XXH3_64bits_withSeed(field->bytes, field->length, worker->entries[row]);
+    }
+    return true;
+}
+
+CELL_INLINE bool mix_typed(Worker *worker, ptrdiff_t position, Type type, Style style) {
+    const Field *fields = worker->reader.fields + position;
+    const size_t count = worker->reader.count, stride = worker->reader.part->layout.names.count;
+    for (size_t row = 0; row < count; row++) {
+        const Field *field = &fields[row * stride];
+        CellValue cell;
+        if (field->length == 0 || !cell_read(field->bytes, field->length, type, style, &cell)) {
+            return false;
+        }
+        const uint64_t canonical = cell.canonical;
+        worker->values[row] = cell.value;
+        worker->entries[row] =
+            XXH3_64bits_withSeed(&canonical, sizeof canonical, worker->entries[row]);
+    }
+    return true;
+}
+
 /* Mixes one part of each record's key into its entry. False if one is empty or does not fit. */
 static bool mix_column(Worker *worker, const Column *column) {
     const Reader *reader = &worker->reader;
     const ptrdiff_t position =
         reader_position(reader, names_find(reader->snapshot->names, column->name));
     const Style style = profile_style(reader->snapshot, reader->part, column);
-    const bool text = column->type.kind == TYPE_TEXT || column->type.kind == TYPE_UNKNOWN;
-    for (size_t row = 0; position >= 0 && row < reader->count; row++) {
-        const Field *field = reader_field(reader, row, position);
-        uint64_t *entry = &worker->entries[row];
-        CellValue cell = {0};
-        if (field->length == 0 ||
-            (!text && !cell_read(field->bytes, field->length, column->type, style, &cell))) {
-            return false;
-        }
-        worker->values[row] = cell.value;
-        *entry = text ? XXH3_64bits_withSeed(field->bytes, field->length, *entry)
-                      : XXH3_64bits_withSeed(&cell.canonical, sizeof cell.canonical, *entry);
+    if (position < 0) {
+        return false;
     }
-    return position >= 0;
+    switch (column->type.kind) {
+    case TYPE_TEXT:
+    case TYPE_UNKNOWN:
+        return mix_text(worker, position);
+    case TYPE_INTEGER:
+        return mix_typed(worker, position, (Type){.kind = TYPE_INTEGER}, style);
+    default:
+        return mix_typed(worker, position, column->type, style);
+    }
 }
 
 static inline size_t home_of(const Census *census, uint64_t entry) {
@@ -87,20 +109,13 @@ static inline bool is_entered(const Census *census, uint64_t entry) {
     }
 }
 
-/* False unless `next` comes after all that is in the range. */
-static inline bool extend(Range *range, Range next) {
-    const bool ascends = !range->any || range->last < next.first;
-    *range = (Range){range->any ? range->first : next.first, next.last, true};
-    return ascends;
-}
-
 static bool look_up_batch(const Census *census, const Worker *worker, Range *kept) {
     const Reader *reader = &worker->reader;
     Range range = *kept;
     for (size_t row = 0; row < reader->count; row++) {
         __builtin_prefetch(
             (const void *)&census->slots[home_of(census, worker->entries[row + LOOK_AHEAD])]);
-        if (!extend(&range, (Range){worker->values[row], worker->values[row], true}) ||
+        if (!range_extend(&range, worker->values[row]) ||
             (is_entered(census, worker->entries[row]) &&
              !record_is_pending(census->snapshot, reader->records[row].number))) {
             return false;
@@ -171,11 +186,8 @@ static EbbStatus enter_sides(Census *census, const Snapshot *old, const Snapshot
                              EbbError *error) {
     TRY(enter_side(census, new, IN_NEW, error));
     TRY(enter_side(census, old, IN_OLD, error));
-    Range all = {0};
-    for (size_t i = 0; census->ranges && i < old->segment_count; i++) {
-        if (census->ranges[i].any && !extend(&all, census->ranges[i])) {
-            census->doubt = true;
-        }
+    if (census->ranges && !ranges_ascend(census->ranges, old->segment_count)) {
+        census->doubt = true;
     }
     return EBB_OK;
 }

@@ -145,6 +145,8 @@ CELL_INLINE bool cell_read(const char *bytes, size_t length, Type type, Style st
     }
     CellValue other = {0}; /* apart, so that `cell` can stay in registers */
     const bool fits = cell_read_other(bytes, length, type, style, &other);
-    *cell = other;
+    cell->value = other.value;
+    cell->canonical = other.canonical;
+    cell->shows = other.shows;
     return fits;
 }
