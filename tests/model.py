@@ -31,6 +31,11 @@ class Fate(Row):
     before: Row = None
     offered: bool = False  # delivered or restored, so that only fresh evidence keeps it deleted
     outdated: dict = None  # the delivered version, if the stored one is newer
+    system: str = None  # whose values it has
+    lost_to: dict = None  # the values of the removed row that this version was passed over for
+
+    def links(self, link):
+        return [pick(values, link.ours) for values in (self.values, self.lost_to) if values]
 
 
 @dataclass
@@ -40,6 +45,7 @@ class Table:
     graves: dict = field(default_factory=dict)  # deleted keys that have no row
     ever_deleted: set = field(default_factory=set)  # by a remembered directive
     remembered: dict = field(default_factory=dict)  # key -> its latest directive's time
+    passed_over: dict = field(default_factory=dict)  # key -> (system, values, losing versions) of a removed row
     restored: dict = field(default_factory=dict)  # key -> (clock, remembered time) at a manual restore
     held: dict = field(default_factory=dict)  # system -> {key: that system's values}
     retired: set = field(default_factory=set)
@@ -116,6 +122,8 @@ class Run:
         self.imports = model.imports
         self.tables = self.after.tables = copy.deepcopy(model.tables)
         self.journal, self.by_hand = [], None
+        self.sent = {}  # (table, key) -> the (system, row) of each delivered version
+        self.taken = set()  # (table, key, system) of those that were accepted
         # A cascade is worked out afresh by each run, which is how children follow a parent back.
         self.fates = {name: {key: Fate(row.values, None if row.reason == "cascade" else row.reason, row.times, row)
                              for key, row in table.rows.items()}
@@ -159,6 +167,7 @@ class Run:
             if feed.rows:
                 table.files[system] = feed.files
         present, absent = (self.weigh_systems if source.systems else self.weigh_feed)(source, feeds)
+        self.recall_passed_over(source, feeds)
         fates = self.fates[source.name]
         absent = {key for key in absent
                   if fates[key].before.reason in (None, "cascade") and not self.spared(source, fates[key])}
@@ -168,6 +177,20 @@ class Run:
             self.condemn(fates[key], "absent")
         if source.scope and feeds:
             self.weigh_scope(source, present, delivery)
+
+    def recall_passed_over(self, source, feeds):
+        table = self.tables[source.name]
+        delivered = {system: self.by_key(source, feed) for system, feed in feeds.items() if feed.rows or feed.declared_empty}
+        for system, rows in delivered.items():
+            for key, lines in rows.items():
+                self.sent.setdefault((source.name, key), []).extend(
+                    (system, row) for _, row in lines if not source.is_directive(row))
+        for key, (holder, values, versions) in list(table.passed_over.items()):
+            fate = self.fates[source.name].get(key)
+            if source.snapshot and holder in delivered and key not in delivered[holder]:
+                del table.passed_over[key]
+            elif fate and source.version(fate.system, fate.values) in versions:
+                fate.lost_to = values
 
     def condemn(self, fate, reason):
         if fate.reason is None:
@@ -190,6 +213,8 @@ class Run:
             accepted = live and self.upsert(source, key, live)
             orders = [(line, order) for line, order in lines if source.is_directive(order)
                       and not self.frozen(source, order, stored.get(key) and stored[key].values)]
+            if accepted:
+                self.taken.add((source.name, key, None))
             if orders:
                 self.direct(source, key, orders, live_line if accepted else None)
         absent = stored.keys() - delivered.keys()
@@ -287,15 +312,18 @@ class Run:
                 if key in old and before(source.lud_of(row), source.lud_of(old[key])):
                     self.note(source.name, key, "ignored", "outdated")
                     row = old[key]
+                else:
+                    self.taken.add((source.name, key, system))
                 table.held[system][key] = row
                 present.add(key)
         absent = set()
         for key in present | table.rows.keys():
-            versions = [table.held[system][key] for system in source.systems if key in table.held.get(system, {})]
+            holders = [system for system in source.systems if key in table.held.get(system, {})]
             if key in present:
-                self.offer(source, key, versions[0])
-            elif versions:
-                self.fates[source.name][key].values = versions[0]
+                self.offer(source, key, None)
+            if holders:
+                fate = self.fates[source.name][key]
+                fate.system, fate.values = holders[0], table.held[holders[0]][key]
             elif not silent or (not source.all_systems and (key in was_held or silent <= table.files.keys())):
                 absent.add(key)
         return present, absent if source.snapshot else set()
@@ -349,7 +377,7 @@ class Run:
                 for link in source.parents:
                     dead = self.dead_values(link)
                     for fate in self.fates[source.name].values():
-                        times = dead.get(pick(fate.values, link.ours))
+                        times = frozenset().union(*(dead.get(value, ()) for value in fate.links(link)))
                         if times and fate.reason is None:
                             fate.reason, fate.times, changed = "cascade", times, True
                         elif times and fate.reason == "cascade" and not times <= fate.times:
@@ -366,7 +394,7 @@ class Run:
                 fate.reason, fate.times = reason, times
             for (source, link), values in zip(lists, listed):
                 for fate in self.fates[source.name].values():
-                    if pick(fate.values, link.ours) in values and fate.reason != "directive" \
+                    if values.intersection(fate.links(link)) and fate.reason != "directive" \
                             and not self.spared(source, fate, [None]):
                         fate.reason, fate.times = "listed", frozenset([self.now])
             self.cascade()
@@ -398,6 +426,8 @@ class Run:
                     pick(fate.outdated, link.ours) != pick(old.values, link.ours) for link in source.lists + source.parents):
                 lud = moment(source.lud_of(fate.outdated))
                 table.remembered[key] = max(lud, table.remembered.get(key, lud), key=moment)
+            if fate.reason in ("listed", "cascade") and old and (source.name, key, fate.system) not in self.taken:
+                self.pass_over(source, key, fate)
             if key in table.graves:
                 row.times |= table.graves[key].times
             table.graves[key] = row
@@ -406,6 +436,13 @@ class Run:
         else:
             table.rows[key] = row
             table.graves.pop(key, None)
+            table.passed_over.pop(key, None)
+
+    def pass_over(self, source, key, fate):
+        versions = {source.version(system, row) for system, row in self.sent.get((source.name, key), [])
+                    if any(pick(row, link.ours) != pick(fate.values, link.ours) for link in source.lists + source.parents)}
+        if versions:
+            self.tables[source.name].passed_over[key] = (fate.system, fate.values, versions)
 
     def version(self, table, key, fate):
         current = next((version for version in table.history if version[0] == key and version[3] is None), None)

@@ -57,8 +57,9 @@ class Style:
 
 
 class Upstream:
-    def __init__(self, rng, source, system, size, is_list):
+    def __init__(self, rng, source, system, size, is_list, restless):
         self.rng, self.source, self.system, self.size = rng, source, system, size
+        self.restless = restless
         self.style, self.day = Style(rng, source.columns), 0
         self.keys = [(number, part)[:len(source.key) or 1] for number in range(1, size + 1)
                      for part in (rng.sample(PARTS, rng.randint(1, 2)) if len(source.key) == 2 else [None])]
@@ -118,6 +119,9 @@ class Upstream:
                 self.latest[key] = rng.choice(self.past[key])
             elif chance < 0.42 and self.source.directive:
                 self.latest[key] = self.directive(self.past[key][-1])
+            if self.restless and rng.random() < 0.5:
+                row = self.latest[key]
+                self.latest[key] = {**row, **{column: self.value(column) for column in ("up", "side", "seen") if column in row}}
         if rng.random() < 0.15:
             self.style = Style(rng, self.source.columns)
         elif rng.random() < 0.15:
@@ -149,12 +153,12 @@ class Upstream:
 
 
 class World:
-    """Every upstream of a script."""
+    """Every upstream of a script. In a restless one, rows often move, and their LUDs go either way."""
 
-    def __init__(self, rng, imports, size):
+    def __init__(self, rng, imports, size, restless=False):
         self.rng = rng
         lists = {link.table for source in imports for link in source.lists}
-        self.upstreams = [Upstream(rng, source, system, size, source.name in lists)
+        self.upstreams = [Upstream(rng, source, system, size, source.name in lists, restless)
                           for source in imports for system in source.systems or [None]]
 
     def deliver(self, day):

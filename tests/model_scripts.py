@@ -73,6 +73,10 @@ class Import:
     def lud_of(self, row):
         return row["seen"] if self.lud else None
 
+    def version(self, system, row):
+        """What decides whether a delivered row loses to another of its key."""
+        return system, self.lud_of(row), row.get("made")
+
     def is_directive(self, row):
         return row.get("gone") is not None or row.get("op") == "d"
 

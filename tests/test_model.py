@@ -84,10 +84,10 @@ class Story(Replayable):
     def tell(self, seed, features, days=7, sizes=(3, 12, 24)):
         self.rng = random.Random(f"{self.id().rpartition('.')[2]}")
         self.imports = random_imports(self.rng, features)
-        self.modelled = "unmodelled" not in features
+        self.modelled, self.repeats = "unmodelled" not in features, features.get("repeat", 0.35)
         self.model, self.journal, self.state = Model(self.imports), [], None
         self.script(script_text(self.imports))
-        world = World(self.rng, self.imports, self.rng.choice(sizes))
+        world = World(self.rng, self.imports, self.rng.choice(sizes), "restless" in features)
         self.explained(seed, lambda: [self.live_a_day(world, day) for day in range(days)])
 
     def live_a_day(self, world, day):
@@ -96,22 +96,12 @@ class Story(Replayable):
             self.script(script_text(self.imports))
         delivery, files, flags = world.deliver(day)
         command = ["run", "main.hrf", "--data", self.deliver(files).name, "--now", clock(day).isoformat(), *flags]
-        if self.apply(command, delivery, clock(day)) and self.rng.random() < 0.35 and self.may_repeat(delivery, day):
+        if self.apply(command, delivery, clock(day)) and self.rng.random() < self.repeats:
             before = self.state
             self.apply(command, delivery, clock(day), repeated=True)
             self.assert_unchanged("the repeated run", before)
         if self.modelled and self.rng.random() < 0.35:
             self.restore(clock(day) + datetime.timedelta(hours=1))
-
-    def may_repeat(self, delivery, day):
-        """A hard delete forgets a row's values. So where a list or a cascade removed it for those of another
-        system, or for those that the window had frozen, a repeat loads the delivered ones."""
-        forgetful = {source.name for source in self.imports if not source.soft and (source.lists or source.parents)
-                     and (source.systems or source.window)}
-        if not self.modelled:
-            return not forgetful
-        return not any(entry.table in forgetful and entry.action == "inserted"
-                       for entry in self.model.run(delivery, clock(day)).journal)
 
     def both(self, command, status):
         """Runs a command on both warehouses. The fast one, too, takes the general path at times."""
@@ -255,6 +245,11 @@ class Agreement(Story):
     def check_families(self, seed):
         self.tell(seed, {**BASE, "tables": (2, 3), "soft": 0.7, "snapshot": 0.6, "scope": 0.7, "parent": 0.7,
                          "self_parent": 0.3, "cycle": 0.3})
+
+    def check_versions_that_lose(self, seed):
+        """Lists and cascades remove rows for good while other versions of them are delivered."""
+        self.tell(seed, {"tables": (2, 2), "snapshot": 0.9, "lud": 0.9, "systems": 0.7, "window": 1, "list": 0.5, "parent": 1, "self_parent": 0.1,
+                         "composite": 0.2, "repeat": 0.8, "restless": 1}, days=5, sizes=[60])
 
     def check_everything(self, seed):
         self.tell(seed, EVERYTHING)

@@ -73,13 +73,13 @@ EbbStatus admit_offers(Load *load) {
     bind_deletions(load);
     sql_bind(sql, "outdated_if", lookup_condition(load, load->import->outdated_if));
     TRY(problems_check(load->batch->problems, sql->error));
-    int64_t refused, frozen = 0;
-    TRY(sql_keep(sql, "refused", SQL_REFUSED, &refused));
-    if (refused == 0) {
+    int64_t frozen = 0;
+    TRY(sql_keep(sql, "refused", SQL_REFUSED, &load->refused));
+    if (load->refused == 0) {
         return EBB_OK;
     }
     TRY(load_add(load, &load->ignored, SQL_OUTDATED, &load->outdated));
-    if (refused > load->outdated) {
+    if (load->refused > load->outdated) {
         TRY(load_add(load, &load->verdicts, SQL_FROZEN_VERDICTS, &frozen));
     }
     load->summary->spared += frozen;

@@ -64,6 +64,8 @@ struct Load {
     int64_t unseen;           /* while claiming, how many stored rows were not recognised */
     int64_t loaded;           /* rows that a first load put straight into the table */
     int64_t outdated;         /* delivered rows that are older than what is stored */
+    int64_t refused;          /* those, and the ones that the stability window froze */
+    int64_t passed_over;      /* remembered versions that {changes} may hold: see passed_over.h */
     int64_t directives;       /* staged rows that order a deletion */
     int64_t followers;        /* rows that may return with their parents */
 

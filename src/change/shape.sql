@@ -14,6 +14,7 @@ CREATE TABLE {history} ({definitions}, valid_from TIMESTAMP, valid_to TIMESTAMP)
 -- name: SQL_DROP
 DROP TABLE IF EXISTS {table};
 DROP TABLE IF EXISTS ebb.shadow_{table_id};
+DROP TABLE IF EXISTS ebb.passed_over_{table_id};
 DELETE FROM ebb.directives WHERE table_id = {table_id};
 DELETE FROM ebb.graves WHERE table_id = {table_id};
 DELETE FROM ebb.verdicts WHERE table_id = {table_id};

@@ -1,6 +1,15 @@
 -- name: SQL_DOOMED_PARENTS
 SELECT * FROM {doomed} d WHERE _ebb_round > {followed}
 
+-- The children of a version that was passed over are those of the row that it lost to.
+
+-- name: SQL_NOT_PASSED_OVER
+SELECT * FROM {newly_doomed} t WHERE NOT {passed_over}
+
+-- name: SQL_GRAVES_OF_PASSED_OVER
+SELECT * FROM ebb.graves g
+WHERE table_id = {table_id} {of_sender} AND key IN (SELECT {key#t} FROM {newly_doomed} t WHERE {passed_over})
+
 -- name: SQL_DEAD_PARENTS
 SELECT t.*, _ebb_deleted_at AS _ebb_at FROM {key!slim,returning} t WHERE _ebb_dead
 
@@ -25,6 +34,18 @@ FROM {subjects} t JOIN {parents} {unless_shared}
 
 -- name: SQL_UNLESS_SHARED
 WHERE NOT EXISTS (SELECT 1 FROM {living} p WHERE {linked})
+
+-- name: SQL_VALUE_HASHES
+SELECT {their_hash} AS hash, _ebb_at, {parent_key#p} AS key FROM {gone} p
+
+-- name: SQL_GRAVE_HASHES
+SELECT hash, effective_at AS _ebb_at, key FROM {gone} g WHERE link = {link}
+
+-- name: SQL_NAMED_BY_HASH
+SELECT hash, _ebb_at, {parent_name} || ' ' || key AS _ebb_cause FROM {gone_hashes} h {unless_shared}
+
+-- name: SQL_UNLESS_HASH_SHARED
+WHERE hash NOT IN (SELECT {their_hash} FROM {living} p WHERE {theirs|p.@ IS NOT NULL| AND })
 
 -- name: SQL_HAS_DELETED_PARENT
 (EXISTS (SELECT 1 FROM {doomed_parents} p WHERE {linked})

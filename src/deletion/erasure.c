@@ -242,6 +242,9 @@ static EbbStatus remove_rows(const Erasure *erasure, const Load *load, int64_t *
     TRY(load->memory.systems ? remove_from(sql, SQL_REMOVE, "{shadow}", traces) : EBB_OK);
     TRY(load->memory.history_table ? remove_from(sql, SQL_REMOVE, "{history}", traces) : EBB_OK);
     TRY(load->import->track_set ? remove_tracked(load, traces) : EBB_OK);
+    TRY(load->memory.passed_over
+            ? remove_from(sql, SQL_FORGET_OWN, "ebb.passed_over_{table_id}", traces)
+            : EBB_OK);
     for (size_t i = 0; i < COUNT_OF(books); i++) {
         TRY(remove_from(sql, SQL_FORGET, books[i], traces));
     }

@@ -70,6 +70,9 @@ DELETE FROM {from} t WHERE {sent} AND ({key#t} IN (SELECT key FROM {erased} e) {
 -- name: SQL_FORGET
 DELETE FROM {from} WHERE table_id = {table_id} {of_sender} AND key IN (SELECT key FROM {erased} e)
 
+-- name: SQL_FORGET_OWN
+DELETE FROM {from} WHERE key IN (SELECT key FROM {erased} e) {of_sender}
+
 -- Rows that have since moved to another parent stay, and no longer name this one. The fingerprints
 -- of filtered records cannot be told apart, and are only a cache.
 

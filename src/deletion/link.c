@@ -20,8 +20,7 @@ static Columns pick(const Load *load, NameList names) {
     return columns_pick(arena, load->table->columns, name_list_texts(arena, names));
 }
 
-/* NULL if any of the columns is, since such a row is linked to nothing. */
-static const char *hash(Arena *arena, const char *alias, Columns columns) {
+const char *link_hash(Arena *arena, const char *alias, Columns columns) {
     Names missing = {0};
     EACH(column, columns) {
         LIST_ADD(arena, &missing,
@@ -52,14 +51,20 @@ void link_bind(const Link *link) {
     sql_bind_text(sql, "parent_name", parent->name);
     sql_bind_number(sql, "parent_id", parent->id);
     sql_bind_text(sql, "link", names_join(arena, columns_names(arena, theirs), ","));
-    sql_bind(sql, "our_hash", hash(arena, "t", ours));
-    sql_bind(sql, "their_hash", hash(arena, "p", theirs));
+    sql_bind(sql, "our_hash", link_hash(arena, "t", ours));
+    sql_bind(sql, "their_hash", link_hash(arena, "p", theirs));
 }
 
 void link_bind_parent(const Link *link, const char *name, const char *query) {
     Sql parent = link->parent->sql;
     sql_bind_query(&parent, "query", query);
     sql_bind(&link->child->sql, name, sql_fill(&parent, "{query}"));
+}
+
+bool link_is_within_key(const Link *link) {
+    Arena *arena = link->child->sql.arena;
+    const Names theirs = name_list_texts(arena, link->match->theirs);
+    return names_without(arena, theirs, link->parent->table->key).count == 0;
 }
 
 bool link_is_to_key(const Link *link) {

@@ -2,6 +2,8 @@
 
 #include "deletion/candidates.h"
 #include "deletion/gates.h"
+#include "deletion/link.h"
+#include "deletion/passed_over.h"
 #include "deletion/track_set.h"
 #include "engine/dialect.h"
 
@@ -25,6 +27,16 @@ const char *listed_condition(Loads loads, const Load *load, const Match *list) {
                         members(loads, list), matches(load, list, "t"));
 }
 
+static EbbStatus find_passed_over(Load *load, const Match *list) {
+    Arena *arena = load->sql.arena;
+    const Columns theirs =
+        columns_pick(arena, batch_table(load->batch, list->table)->table->columns,
+                     name_list_texts(arena, list->theirs));
+    sql_bind(&load->sql, "their_hash", link_hash(arena, "m", theirs));
+    return passed_over_find(load, "listed", list->ours,
+                            "SELECT {their_hash} AS hash, {plainly} FROM {members} m", NULL);
+}
+
 EbbStatus listed_find(Loads loads, Load *load) {
     Sql *sql = &load->sql;
     const char *listed = dialect_select(sql->arena, "{subjects}", true, "{members}", "{matches}");
@@ -38,6 +50,7 @@ EbbStatus listed_find(Loads loads, Load *load) {
         sql_bind_text(sql, "list", list->table->name);
         candidates_cause(load, "{list}");
         TRY(candidates_add_among(load, SUBJECTS_ALL, evidence, NULL));
+        TRY(load->passed_over ? find_passed_over(load, list) : EBB_OK);
     }
     return EBB_OK;
 }

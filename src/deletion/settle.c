@@ -11,6 +11,7 @@
 #include "deletion/listed.h"
 #include "deletion/losses.h"
 #include "deletion/moves.h"
+#include "deletion/passed_over.h"
 #include "deletion/returns.h"
 #include "deletion/rights.h"
 #include "deletion/scope.h"
@@ -62,6 +63,9 @@ static EbbStatus find_evidence(Loads loads, Links links) {
 }
 
 static EbbStatus decide(Loads loads, Links links, Writes *writes) {
+    EACH(load, loads) {
+        TRY(passed_over_recall(load));
+    }
     TRY(returns_follow(links));
     TRY(find_evidence(loads, links));
     EACH(load, loads) {
@@ -70,6 +74,7 @@ static EbbStatus decide(Loads loads, Links links, Writes *writes) {
             TRY(rights_report(load));
             TRY(outcome_decide(load, &writes[load - loads.items]));
             TRY(losses_weigh(load));
+            TRY(passed_over_remember(load));
         }
     }
     EACH(link, links) {
