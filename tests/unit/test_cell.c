@@ -3,6 +3,7 @@
 
 #include <setjmp.h>
 #include <stdarg.h>
+#include <stdlib.h>
 
 #include <cmocka.h>
 
@@ -54,6 +55,25 @@ static void test_plain_numbers(void **state) {
     assert_true(plain > TRIALS / 4);
 }
 
+static void test_doubles_are_those_of_strtod(void **state) {
+    (void)state;
+    static const char *const models[] = {
+        "9.9",      "-999.99",        "0.999999999999999", "9999999.99999999", "99999999.999999999",
+        "9.99e-19", "999999999999999"};
+    uint64_t seed = 3;
+    int read = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        char field[32] = {0};
+        const size_t length = invent(&seed, models, COUNT_OF(models), field);
+        double value = 0;
+        if (number_read_double(field, length, (Style){.decimal = '.'}, &value)) {
+            read++;
+            assert_true(value == strtod(field, NULL));
+        }
+    }
+    assert_true(read > TRIALS / 2);
+}
+
 static void test_plain_moments(void **state) {
     (void)state;
     static const char *const models[] = {"9999-19-39", "2999-19-39 29:69:69",
@@ -94,6 +114,7 @@ static void test_every_day_follows_the_one_before(void **state) {
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(test_plain_numbers),
+                                       cmocka_unit_test(test_doubles_are_those_of_strtod),
                                        cmocka_unit_test(test_plain_moments),
                                        cmocka_unit_test(test_every_day_follows_the_one_before)};
     return cmocka_run_group_tests(tests, NULL, NULL);

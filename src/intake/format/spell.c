@@ -114,6 +114,10 @@ static inline __attribute__((always_inline)) char *put_date(char *out, int64_t d
     return put_part(out, '-', (month_and_day & 0xFFFF) / 2141 + 1);
 }
 
+char *spell_date(char *out, int64_t days) {
+    return put_date(out, days);
+}
+
 static inline char *put_timestamp(char *out, int64_t ticks, int places) {
     static const int64_t ticks_a_second[] = {1, 1000, 1000000, 1000000000};
     const int64_t unit = ticks_a_second[places / 3];

@@ -1,13 +1,13 @@
 /* Classifies number formats, and spells serial dates and binary fractions in decimal. */
 #include "intake/format/xlsx_value.h"
 
+#include "intake/format/spell.h"
 #include "intake/value/cell.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum {
     SURE_DIGITS = 15, /* that a double always keeps */
@@ -73,9 +73,9 @@ static int spell_moment(double serial, NumberStyle style, bool from_1904, char *
         return -1;
     }
     day += from_1904 ? SERIAL_OF_1904 : day < FALSE_LEAP_DAY;
-    const time_t midnight = (time_t)(day - SERIAL_OF_1970) * (DAY_MILLISECONDS / 1000);
-    struct tm parts;
-    const size_t length = strftime(out, XLSX_VALUE_ROOM, "%Y-%m-%d ", gmtime_r(&midnight, &parts));
+    char *end = spell_date(out, day - SERIAL_OF_1970);
+    *end = ' ';
+    const size_t length = (size_t)(end + 1 - out);
     if (!style.has_time && total % DAY_MILLISECONDS == 0) {
         return (int)length - 1;
     }

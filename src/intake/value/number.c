@@ -2,6 +2,7 @@
  * taken apart into a Numeral, which knows every spelling. */
 #include "intake/value/cell.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -186,16 +187,28 @@ bool number_read(const char *bytes, size_t length, Style style, Number *number) 
            number_read_spelled(bytes, length, style, number);
 }
 
+/* Where both the digits and the power of ten are exact doubles, one division rounds rightly. */
+static double numeral_size(const Numeral *numeral) {
+    if (numeral->count <= DBL_DIG && numeral->scale >= 0 && numeral->scale <= DBL_DIG) {
+        int64_t digits = 0;
+        for (int i = 0; i < numeral->count; i++) {
+            digits = digits * 10 + (numeral->digits[i] - '0');
+        }
+        return (double)digits / (double)(int64_t)number_power_of_ten(numeral->scale);
+    }
+    /* Without a decimal mark, strtod reads the same in every locale. */
+    char plain[LONGEST_NUMERAL + 16];
+    snprintf(plain, sizeof plain, "0%.*se%d", numeral->count, numeral->digits, -numeral->scale);
+    return strtod(plain, NULL);
+}
+
 bool number_read_double(const char *bytes, size_t length, Style style, double *value) {
     Numeral numeral;
     style.declared = true;
     if (!read_numeral(bytes, length, style, &numeral)) {
         return false;
     }
-    /* Without a decimal mark, strtod reads the same in every locale. */
-    char plain[LONGEST_NUMERAL + 16];
-    snprintf(plain, sizeof plain, "0%.*se%d", numeral.count, numeral.digits, -numeral.scale);
-    const double size = strtod(plain, NULL);
+    const double size = numeral_size(&numeral);
     *value = numeral.negative && numeral.count ? -size : size;
     return isfinite(size) && (size != 0 || numeral.count == 0);
 }
