@@ -5,22 +5,39 @@
 #include "intake/format/convert.h"
 #include "intake/value/cell.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { VALUE_ROOM = 56, WORD_DIGITS = 8, WORD_LIMIT = 100000000, SECONDS_A_DAY = 86400 };
+enum {
+    VALUE_ROOM = 56,
+    WORD_DIGITS = 8,
+    WORD_LIMIT = 100000000,
+    HALF_LIMIT = 10000,
+    SECONDS_A_DAY = 86400
+};
 
 static const uint64_t ZEROS = 0x3030303030303030;
 
 __extension__ typedef unsigned __int128 Magnitude;
 
-/* The eight digits of a value below WORD_LIMIT, one in each byte: halves, then pairs, then ones. */
+/* The four digits of each number below HALF_LIMIT, one in each byte. */
+static uint32_t halves[HALF_LIMIT];
+
+static void fill_halves(void) {
+    for (uint32_t i = 0; i < HALF_LIMIT; i++) {
+        halves[i] = i / 1000 | i / 100 % 10 << 8 | i / 10 % 10 << 16 | i % 10 << 24;
+    }
+}
+
+static void prepare(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, fill_halves);
+}
+
+/* The eight digits of a value below WORD_LIMIT. */
 static inline uint64_t spread(uint32_t value) {
-    const uint64_t halves = value / 10000 | (uint64_t)(value % 10000) << 32;
-    const uint64_t hundreds = (halves * 10486 >> 20) & 0x0000007F0000007F;
-    const uint64_t pairs = hundreds | (halves - hundreds * 100) << 16;
-    const uint64_t tens = (pairs * 103 >> 10) & 0x000F000F000F000F;
-    return tens | (pairs - tens * 10) << 8;
+    return halves[value / HALF_LIMIT] | (uint64_t)halves[value % HALF_LIMIT] << 32;
 }
 
 static inline char *put_word(char *out, uint64_t word, int count) {
@@ -29,8 +46,7 @@ static inline char *put_word(char *out, uint64_t word, int count) {
 }
 
 /* With at least `fewest` digits, which is 1 to WORD_DIGITS. */
-static inline char *put_short(char *out, uint32_t value, int fewest) {
-    const uint64_t digits = spread(value);
+static inline char *put_digits(char *out, uint64_t digits, int fewest) {
     const int zeros = __builtin_ctzll(digits | UINT64_C(1) << 8 * (WORD_DIGITS - fewest)) / 8;
     return put_word(out, (digits | ZEROS) >> 8 * zeros, WORD_DIGITS - zeros);
 }
@@ -39,14 +55,15 @@ static char *put_long(char *out, Magnitude value, int fewest) {
     const Magnitude high = value >> 64 ? value / WORD_LIMIT : (uint64_t)value / WORD_LIMIT;
     const uint32_t low = (uint32_t)(value - high * WORD_LIMIT);
     if (high == 0 && fewest <= WORD_DIGITS) {
-        return put_short(out, low, fewest > 0 ? fewest : 1);
+        return put_digits(out, spread(low), fewest > 0 ? fewest : 1);
     }
-    return put_short(put_long(out, high, fewest - WORD_DIGITS), low, WORD_DIGITS);
+    return put_digits(put_long(out, high, fewest - WORD_DIGITS), spread(low), WORD_DIGITS);
 }
 
 static inline char *put_whole(char *out, Magnitude value, int fewest) {
-    return value < WORD_LIMIT && fewest <= WORD_DIGITS ? put_short(out, (uint32_t)value, fewest)
-                                                       : put_long(out, value, fewest);
+    return value < WORD_LIMIT && fewest <= WORD_DIGITS
+               ? put_digits(out, spread((uint32_t)value), fewest)
+               : put_long(out, value, fewest);
 }
 
 static char *put_wide_number(char *out, Int128 digits, int scale) {
@@ -68,26 +85,18 @@ static inline char *put_number(char *out, int64_t digits, int scale) {
         return put_wide_number(out, digits, scale);
     }
     *out = '-';
-    out = put_short(out + (digits < 0), (uint32_t)size, scale + 1);
+    const uint64_t word = spread((uint32_t)size);
+    out = put_digits(out + (digits < 0), word, scale + 1);
     if (scale == 0) {
         return out;
     }
     out[-scale] = '.';
-    return put_word(out - scale + 1, (spread((uint32_t)size) | ZEROS) >> 8 * (WORD_DIGITS - scale),
-                    scale);
+    return put_word(out - scale + 1, (word | ZEROS) >> 8 * (WORD_DIGITS - scale), scale);
 }
 
-static inline char *put_pair(char *out, unsigned pair) {
-    static const char pairs[] = "00010203040506070809101112131415161718192021222324"
-                                "25262728293031323334353637383940414243444546474849"
-                                "50515253545556575859606162636465666768697071727374"
-                                "75767778798081828384858687888990919293949596979899";
-    return (char *)memcpy(out, pairs + 2 * (size_t)pair, 2) + 2;
-}
-
+/* A separator and two digits. */
 static inline char *put_part(char *out, char separator, unsigned pair) {
-    *out = separator;
-    return put_pair(out + 1, pair);
+    return put_word(out, (halves[pair] | ZEROS) >> 16 << 8 | (unsigned char)separator, 3);
 }
 
 static inline int64_t floor_divide(int64_t value, int64_t divisor) {
@@ -107,14 +116,14 @@ static inline __attribute__((always_inline)) char *put_date(char *out, int64_t d
     const unsigned month_and_day = 2141 * of_year + 197913;
     const int64_t year = ((int64_t)(quarters / ERA_DAYS) - 4 * (int64_t)ERAS_BEFORE) * 100 +
                          of_century / 1461 + next;
-    out = year >= 0 && year < 10000
-              ? put_pair(put_pair(out, (unsigned)year / 100), (unsigned)year % 100)
-              : put_wide_number(out, year, 0);
+    out = year >= 0 && year < HALF_LIMIT ? put_word(out, halves[year] | ZEROS, 4)
+                                         : put_wide_number(out, year, 0);
     out = put_part(out, '-', (month_and_day >> 16) - 12 * next);
     return put_part(out, '-', (month_and_day & 0xFFFF) / 2141 + 1);
 }
 
 char *spell_date(char *out, int64_t days) {
+    prepare();
     return put_date(out, days);
 }
 
@@ -200,6 +209,7 @@ char *spell_rows(FoldBatch batch, size_t *length) {
     if (!text) {
         return NULL;
     }
+    prepare();
     char *out = text;
     for (size_t row = 0; row < rows; row++) {
         for (size_t i = 0; i < width; i++) {
