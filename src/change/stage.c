@@ -28,6 +28,11 @@ static EbbStatus choose_path(Load *load) {
         !load->memory.loaded || !records_can_be_claimed(load)) {
         return EBB_OK;
     }
+    /* On Trino the count is a scan, and a snapshot's absent rows need a pass anyway. */
+    if (load->import->snapshot && engine_is_remote(load->batch->options)) {
+        load->claiming = true;
+        return EBB_OK;
+    }
     TRY(sql_number(&load->sql, "SELECT count(*) FROM {table} t {sender|WHERE {sent}}", &stored));
     load->claiming = snapshot_repeats(load->snapshot) || load->records >= stored / SMALL_DELIVERY;
     return EBB_OK;
@@ -207,6 +212,16 @@ static EbbStatus meet_by_version(Load *load) {
     return tied ? sql_keep(sql, "met", SQL_MET_WITH_TIES, NULL) : EBB_OK;
 }
 
+/* There seldom are any, and on Trino even an empty work table is slow to make. */
+static EbbStatus meet_recognised(Load *load, int64_t *met) {
+    *met = 1;
+    TRY(find_touched(load, load->staged.rows));
+    if (engine_is_remote(load->batch->options)) {
+        TRY(sql_number(&load->sql, SQL_ANY_MET, met));
+    }
+    return *met ? sql_keep(&load->sql, "met", SQL_MET, met) : EBB_OK;
+}
+
 static EbbStatus meet(Load *load) {
     Sql *sql = &load->sql;
     int64_t met;
@@ -220,7 +235,7 @@ static EbbStatus meet(Load *load) {
     }
     /* Most staged keys are among the unseen rows. Only the others are looked for in the table. */
     sql_bind_template(sql, "touched", "{key!staged,unseen}");
-    TRY(keep_met(load, load->staged.rows, &met));
+    TRY(meet_recognised(load, &met));
     if (met) {
         TRY(recall_claimed(load));
     }

@@ -59,6 +59,9 @@ DELETE FROM {table} t WHERE {row} IN (SELECT _ebb_row FROM {troubled})
 -- name: SQL_MET
 SELECT {fields} FROM {touching} t
 
+-- name: SQL_ANY_MET
+SELECT 1 FROM {touching} t LIMIT 1
+
 -- name: SQL_MET_UNHASHED
 SELECT {fields_unhashed} FROM {touching} t
 

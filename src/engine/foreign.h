@@ -7,6 +7,7 @@
 typedef struct Foreign {
     const char *rows;    /* a relation that gives the same rows however often it is read */
     Columns columns;     /* of that */
+    int64_t count;       /* of its rows */
     const char *version; /* the Iceberg snapshot that is read, or NULL if the rows were copied */
 } Foreign;
 

@@ -70,7 +70,7 @@ EbbStatus in_place_open(const Sql *sql, const Source *source, const char *salt,
     Foreign foreign;
     TRY(find_table(table, false, &foreign));
     bind_records(table, &foreign, salt);
-    TRY(sql_number(&table->sql, "SELECT count(*) FROM {source} t", &table->pending));
+    table->pending = foreign.count;
     LIST_ADD(arena, &made->feeds,
              (Feed){.state = table->pending ? FEED_ROWS : FEED_NO_ROWS,
                     .files = 1,
@@ -95,10 +95,21 @@ int64_t in_place_pending(const InPlace *table) {
     return table->pending;
 }
 
+/* Those of SQL_UNMATCHED's columns that are neither a record's nor added by it. */
+static Names claimants_fields(Arena *arena, const InPlace *table, Columns unmatched) {
+    static const char *added[] = {"_ebb_record", "_ebb_held", "_ebb_sought"};
+    Names others = {0};
+    EACH(column, table->columns) {
+        LIST_ADD(arena, &others, numbered(arena, table, column));
+    }
+    others = names_union(arena, others, (Names){.items = added, .count = COUNT_OF(added)});
+    return names_without(arena, columns_names(arena, unmatched), others);
+}
+
 EbbStatus in_place_claim(InPlace *table, Sql *sql, const char *name, Claimants claimants,
                          int64_t *count) {
     Sql own = *sql;
-    Columns fields;
+    Columns columns;
     Rows counts;
     sql_bind(&own, "records", sql_fill(&table->sql, "{records}"));
     sql_bind_query(&own, "claimants", claimants.query);
@@ -106,12 +117,12 @@ EbbStatus in_place_claim(InPlace *table, Sql *sql, const char *name, Claimants c
     sql_bind_template(&own, "if_claimed", claimants.unclaimed);
     sql_bind_bool(&own, "claimed", false);
     sql_bind_template(&own, "if_not_claimed", claimants.unclaimed);
-    TRY(sql_describe(&own, claimants.query, &fields));
     TRY(sql_keep(&own, "unmatched", SQL_UNMATCHED, NULL));
+    TRY(sql_describe(&own, "SELECT * FROM {unmatched}", &columns));
     TRY(sql_rows(&own, SQL_COUNT_UNMATCHED, &counts));
     table->pending = rows_number(counts, 0, 0);
     *count = rows_number(counts, 0, 1);
-    sql_bind_columns(&own, "fields", fields);
+    sql_bind_names(&own, "fields", claimants_fields(own.arena, table, columns));
     sql_bind(sql, name, sql_fill(&own, "(SELECT {fields} FROM {unmatched} u WHERE _ebb_held)"));
     sql_bind(&table->sql, "pending",
              sql_fill(&own, "(SELECT * FROM {unmatched} u WHERE _ebb_held IS NULL)"));

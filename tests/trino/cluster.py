@@ -88,7 +88,8 @@ class Cluster:
                   "node.environment": "test", "node.id": name, "node.bind-ip": "127.0.0.1",
                   "node.internal-address": "127.0.0.1", "http-server.log.enabled": "false",
                   "node-scheduler.include-coordinator": "false", "query.remote-task.max-error-duration": "10s",
-                  "exchange.max-error-duration": "10s", "query.max-history": 20, "query.min-expire-age": "30s"}
+                  "exchange.max-error-duration": "10s", "query.max-history": 20, "query.min-expire-age": "30s",
+                  "task.info.max-age": "30s"}
         files = {"etc/config.properties": config,
                  "etc/catalog/memory.properties": {"connector.name": "memory"},
                  "etc/catalog/lake.properties": {

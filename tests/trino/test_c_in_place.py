@@ -50,6 +50,26 @@ class InPlace(TrinoTest):
         self.trino(f"INSERT INTO {self.raw}.items VALUES (4, 'other', 4.00)")
         self.on_trino("run", "lake.hrf", status=1, says=f"{self.raw}.items: duplicate key id = 4")
 
+    def test_the_least_change_is_seen(self):
+        pairs = {"TIMESTAMP(6)": [("2026-01-01 00:00:00", "2026-01-01 00:00:00.000001"),
+                                  ("2026-01-01 00:00:00.001", "2026-01-01 00:00:00.000999"),
+                                  ("1969-12-31 23:59:59.999", "1969-12-31 23:59:59.998"),
+                                  ("9999-12-31 23:59:59.999999", "9999-12-31 23:59:59.999998")],
+                 "DECIMAL(18,0)": [("999999999999999999", "999999999999999998")],
+                 "DECIMAL(18,18)": [("-0.999999999999999999", "-0.999999999999999998")],
+                 "DECIMAL(19,2)": [("99999999999999999.99", "99999999999999999.98")]}
+        cases = [(kind, pair) for kind in pairs for pair in pairs[kind]]
+        self.script(f"DEFINE SOURCE T TABLE['{self.raw}.t']; END IMPORT SOURCE T WITH PRIMARYKEY[id] TRACKDELETES")
+        for day in (0, 1):
+            rows = [[number, *(f"CAST('{pair[day]}' AS {kind})" if kind == own else f"CAST(NULL AS {kind})" for kind in pairs)]
+                    for number, (own, pair) in enumerate([*cases, (None, None)])]
+            self.trino(f"DROP TABLE IF EXISTS {self.raw}.t")
+            self.trino(f"CREATE TABLE {self.raw}.t AS SELECT * FROM (VALUES "
+                       + ", ".join(f"({', '.join(map(str, row))})" for row in rows) + ") t (id, a, b, c, d)")
+            counts = self.on_trino("run", "main.hrf", "--json").json["tables"]["T"]
+        self.assertEqual((counts["parsed"], counts["updated"]), (len(cases), len(cases)))
+        self.assertCountEqual(*(self.trino(f"SELECT id, a, b, c, d FROM {table}") for table in ("$_source.t", f"{self.raw}.t")))
+
     def test_what_cannot_be_read(self):
         self.trino(f"CREATE VIEW {self.raw}.nested AS SELECT 1 id, ARRAY[1] tags")
         self.trino(f"CREATE VIEW {self.raw}.prices AS SELECT 1 id, 1.255 price")

@@ -163,6 +163,9 @@ EBB_CHECKED EbbStatus trino_describe(Trino *trino, Arena *arena, const char *rel
                                      TrinoColumns *columns, EbbError *error);
 EBB_CHECKED EbbStatus trino_count(Trino *trino, const char *relation, int64_t *count,
                                   EbbError *error);
+/* Both of those, in one statement. */
+EBB_CHECKED EbbStatus trino_measure(Trino *trino, const char *relation, TrinoColumns *columns,
+                                    int64_t *count, EbbError *error);
 
 /* trino/write.c, trino/define.c and trino/feed.c ---------------------------------------------- */
 

@@ -14,6 +14,9 @@
 /* A function of Trino's takes at most 127 arguments. */
 enum { NAME_PARTS = 3, ARGUMENTS_AT_ONCE = 100 };
 
+/* A BIGINT holds any number with this many. */
+enum { BIGINT_DIGITS = 18 };
+
 /* The name as SQL, with `suffix` after its last part. NULL unless it has three. */
 static const char *locate(Arena *arena, const char *name, const char *suffix) {
     Names parts = {0};
@@ -104,22 +107,23 @@ EbbStatus foreign_open(Engine *engine, Arena *arena, const char *name, bool glan
     table->snapshot = glance ? NULL : current_snapshot(trino, name);
     table->remade = false;
     table->remote = true;
-    if (trino_describe(trino, trino->arena, trino_rows(trino, table), &work->columns, error) !=
-        EBB_OK) {
+    const char *rows = trino_rows(trino, table);
+    const EbbStatus status =
+        table->snapshot ? trino_measure(trino, rows, &work->columns, &foreign->count, error)
+                        : trino_describe(trino, trino->arena, rows, &work->columns, error);
+    if (status != EBB_OK) {
         return FAIL(error, "cannot read %s: %s", name, error->message);
     }
     Names values = {0};
     TRY(choose_types(trino, arena, name, work, foreign, &values, error));
-    const char *query =
-        arena_format(trino->arena, "SELECT %s FROM %s", names_join(trino->arena, values, ", "),
-                     trino_rows(trino, table));
+    const char *query = arena_format(trino->arena, "SELECT %s FROM %s",
+                                     names_join(trino->arena, values, ", "), rows);
     foreign->version = table->snapshot ? arena_string(arena, table->snapshot) : NULL;
     if (glance || table->snapshot) {
         trino_replace_rows(trino, work, trino_cast_rows(trino->arena, work->columns, query));
         return arena_check(trino->arena, error);
     }
-    int64_t count;
-    return trino_store(trino, work, query, &count, error);
+    return trino_store(trino, work, query, &foreign->count, error);
 }
 
 /* Joins the parts as the arguments of `function`, in nested calls if they are many. */
@@ -155,6 +159,24 @@ static const char *bytes_of(Arena *arena, const Column *column) {
     }
 }
 
+/* As bytes_of, but without the casts to text, which take longer than reading the whole row. A count
+ * of milliseconds starts with the byte 00 or FF, as no timestamp's text does. */
+static const char *quick_bytes_of(Arena *arena, const Column *column) {
+    const char *name = sql_name(arena, column->name);
+    const Type type = column->type;
+    if (type.kind == TYPE_DECIMAL && type.size <= BIGINT_DIGITS) {
+        return arena_format(arena, "to_big_endian_64(CAST(t.%s * DECIMAL '1%.*d' AS BIGINT))", name,
+                            type.scale, 0);
+    }
+    if (type.kind == TYPE_TIMESTAMP) {
+        return arena_format(arena,
+                            "IF(t.%s = CAST(t.%s AS TIMESTAMP(3)), to_big_endian_64(date_diff("
+                            "'millisecond', TIMESTAMP '1970-01-01 00:00:00.000000', t.%s)), %s)",
+                            name, name, name, bytes_of(arena, column));
+    }
+    return bytes_of(arena, column);
+}
+
 /* No UTF-8 has the byte FF that starts a value, or the FE that stands for NULL. */
 const char *foreign_print(Arena *arena, Columns columns, const char *salt) {
     Text rules = {.arena = arena};
@@ -165,7 +187,8 @@ const char *foreign_print(Arena *arena, Columns columns, const char *salt) {
         LIST_ADD(
             arena, &parts,
             arena_format(arena, "IF(t.%s IS NULL, X'FE', X'FF')", sql_name(arena, column->name)));
-        LIST_ADD(arena, &parts, arena_format(arena, "coalesce(%s, X'')", bytes_of(arena, column)));
+        LIST_ADD(arena, &parts,
+                 arena_format(arena, "coalesce(%s, X'')", quick_bytes_of(arena, column)));
     }
     if (parts.count) {
         parts.items[0] = arena_format(arena, "X'%016" PRIx64 "'",

@@ -151,14 +151,28 @@ static EbbStatus fetch(Engine *engine, Arena *arena, const char *sql, Rows *rows
     return trino_fetch(trino, arena, trino_render(trino, sql), rows, NULL, error);
 }
 
+/* The work table that the query reads whole, if that is all it does. */
+static const TrinoObject *whole_work_table(const Trino *trino, Phrase query) {
+    const char *name = phrase_accept(&query, "SELECT * FROM temp .")
+                           ? phrase_name(trino->arena, phrase_take(&query))
+                           : NULL;
+    return name && phrase_is_empty(query) ? trino_find(trino->objects, "temp", name) : NULL;
+}
+
 static EbbStatus describe(Engine *engine, Arena *arena, const char *query, Columns *columns,
                           EbbError *error) {
-    TrinoColumns found;
-    TRY(trino_expand(engine->trino, phrase_of(query), &query, error));
-    TRY(trino_describe(engine->trino, arena, arena_format(arena, "(%s)", query), &found, error));
+    Trino *trino = engine->trino;
+    const TrinoObject *work = whole_work_table(trino, phrase_of(query));
+    TrinoColumns found = work ? work->columns : (TrinoColumns){0};
+    if (!found.count) {
+        TRY(trino_expand(trino, phrase_of(query), &query, error));
+        TRY(trino_describe(trino, arena, arena_format(arena, "(%s)", query), &found, error));
+    }
     *columns = (Columns){0};
     EACH(column, found) {
-        LIST_ADD(arena, columns, (Column){.name = column->name, .type = trino_type(column->type)});
+        LIST_ADD(
+            arena, columns,
+            (Column){.name = arena_string(arena, column->name), .type = trino_type(column->type)});
     }
     return arena_check(arena, error);
 }

@@ -85,6 +85,20 @@ EbbStatus trino_describe(Trino *trino, Arena *arena, const char *relation, Trino
     return trino_fetch(trino, arena, trino_render(trino, sql), &none, columns, error);
 }
 
+EbbStatus trino_measure(Trino *trino, const char *relation, TrinoColumns *columns, int64_t *count,
+                        EbbError *error) {
+    Rows rows;
+    const char *sql = arena_format(trino->arena,
+                                   "WITH _ebb_measured AS (SELECT * FROM %s q)\n"
+                                   "SELECT q.*, n.* FROM (SELECT count(*) FROM _ebb_measured) n "
+                                   "LEFT JOIN (SELECT * FROM _ebb_measured LIMIT 0) q ON TRUE",
+                                   relation);
+    TRY(trino_fetch(trino, trino->arena, trino_render(trino, sql), &rows, columns, error));
+    columns->count -= columns->count > 0;
+    *count = rows.count ? rows_number(rows, 0, columns->count) : 0;
+    return EBB_OK;
+}
+
 EbbStatus trino_store(Trino *trino, TrinoObject *work, const char *query, int64_t *count,
                       EbbError *error) {
     Arena *arena = trino->arena;
@@ -103,31 +117,51 @@ EbbStatus trino_store(Trino *trino, TrinoObject *work, const char *query, int64_
     return EBB_OK;
 }
 
-EbbStatus trino_keep(Trino *trino, TrinoObject *work, const char *query, int64_t *count,
-                     EbbError *error) {
+static void make_storable(Arena *arena, TrinoColumns columns) {
+    EACH(column, columns) {
+        *column = (TrinoColumn){trino_fold(arena, column->name), storable(column->type)};
+    }
+}
+
+/* Finds the columns, and keeps the result as VALUES if it `fits`. */
+static EbbStatus try_inline(Trino *trino, TrinoObject *work, const char *query, int64_t *count,
+                            bool *fits, EbbError *error) {
     Arena *arena = trino->arena;
-    const TrinoReads reads = trino_reads(trino, query);
-    const bool remote = reads.remote;
-    const char *trial = arena_format(arena, "SELECT * FROM (%s) q LIMIT %d", query,
-                                     remote ? 0 : MOST_INLINE_ROWS + 1);
+    const char *trial =
+        arena_format(arena, "SELECT * FROM (%s) q LIMIT %d", query, MOST_INLINE_ROWS + 1);
     Rows rows;
     bool whole;
     TRY(trino_fetch_values(trino, trino_render(trino, trial), &rows, &work->columns, &whole,
                            error));
-    EACH(column, work->columns) {
-        *column = (TrinoColumn){trino_fold(arena, column->name), storable(column->type)};
-    }
+    make_storable(arena, work->columns);
     const char *values = as_values(arena, rows, work->columns);
-    if (!remote && whole && rows.count <= MOST_INLINE_ROWS && strlen(values) <= MOST_INLINE_BYTES) {
+    *fits = whole && rows.count <= MOST_INLINE_ROWS && strlen(values) <= MOST_INLINE_BYTES;
+    if (*fits) {
         *count = (int64_t)rows.count;
         trino_replace_rows(trino, work,
                            *count ? trino_cast_rows(arena, work->columns, values) : NULL);
+    }
+    return EBB_OK;
+}
+
+EbbStatus trino_keep(Trino *trino, TrinoObject *work, const char *query, int64_t *count,
+                     EbbError *error) {
+    Arena *arena = trino->arena;
+    const TrinoReads reads = trino_reads(trino, query);
+    const char *relation = arena_format(arena, "(%s)", query);
+    bool fits = false;
+    TRY(reads.remote ? EBB_OK : try_inline(trino, work, query, count, &fits, error));
+    if (fits) {
         return EBB_OK;
     }
     if (trino->lock && !reads.cheap) {
+        TRY(reads.remote ? trino_describe(trino, arena, relation, &work->columns, error) : EBB_OK);
+        make_storable(arena, work->columns);
         return trino_store(trino, work, query, count, error);
     }
     /* It stays a query. A reader may have no right to make tables, and a writer would drop them. */
-    trino_replace_rows(trino, work, trino_cast_rows(arena, work->columns, query));
-    return trino_count(trino, trino_rows(trino, work), count, error);
+    TRY(trino_measure(trino, relation, &work->columns, count, error));
+    make_storable(arena, work->columns);
+    trino_replace_rows(trino, work, *count ? trino_cast_rows(arena, work->columns, query) : NULL);
+    return EBB_OK;
 }
