@@ -121,6 +121,89 @@ class Sources(EraseTest):
         self.assert_rows("SELECT v FROM t", "x")
 
 
+class FormerChildren(EraseTest):
+    """Rows that were removed for good, for a reason of their own, before the erasure."""
+
+    def assert_journalled(self, expected):
+        self.assert_rows("SELECT DISTINCT key FROM ebb.journal WHERE table_name <> 'P' ORDER BY 1", expected)
+
+    def test_at_any_depth(self):
+        self.script(PEOPLE + ORDERS + LINES)
+        self.load(P=P, O=O + " | o3,p2,1 | QZo4,QZ1,1", L=L + " | QZl3,QZo1,oil | l4,o3,oil")
+        self.load(L=L)
+        self.load(O="oid,who,total | o2,p2,7 | QZo4,QZ1,1")
+        self.assert_erases()
+        self.assert_journalled("l2 | l4 | o2 | o3")
+        self.assert_rows("SELECT key FROM ebb.former_2 UNION ALL SELECT key FROM ebb.former_3 ORDER BY 1", "l4 | o3")
+
+    def test_the_last_parent_counts(self):
+        self.script(PEOPLE + ORDERS)
+        self.load(P=P, O="oid,who | o1,QZ1 | o2,QZ1 | QZo3,p2 | o4,p2")
+        self.load(O="oid,who | o4,p2")
+        self.load(O="oid,who | o1,p2 | o2,p2 | QZo3,QZ1 | o4,p2")
+        self.load(O="oid,who | o1,p2 | o4,p2")
+        self.assert_erases()
+        self.assert_journalled("o1 | o2 | o4")
+        self.assert_rows("SELECT key, run FROM ebb.former_2", "o2,4")
+
+    def test_one_that_went_with_its_other_parent_or_was_kept_out(self):
+        self.script(PEOPLE + "IMPORT SOURCE S PRIMARYKEY[sid] TRACKDELETES IMPORT SOURCE BAD "
+                    "IMPORT SOURCE O PRIMARYKEY[oid] PARENT[S[sid] MATCHING [shop]] ERASEWITH[P[pid] MATCHING [who]] "
+                    "THEN DELETE [BAD[shop] MATCHING [shop]]")
+        self.load(P=P, S="sid | a | b", BAD="shop | c", O="oid,who,shop | QZo1,QZ1,a | o2,p2,a | QZo3,QZ1,c")
+        self.again()
+        self.load(S="sid | b")
+        self.assert_erases()
+        self.assert_journalled("a | b | o2")
+
+    def test_a_directive_and_a_number_for_text(self):
+        self.script(PEOPLE + ORDERS + "DELETEDAT[at]")
+        self.load(P="pid | 7 | 8", O="oid,who,at | QZo1,007, | o2,008,")
+        self.load(O="oid,who,at | QZo1,,2026-01-01 | o2,008,")
+        self.assert_erases("P", "7")
+
+    def test_the_key_of_one_that_left_before_the_link_is_erased_by_itself(self):
+        self.script(PEOPLE + "IMPORT SOURCE O PRIMARYKEY[oid] TRACKDELETES")
+        self.load(P=P, O=O)
+        self.load(O="oid,who,total | o2,p2,7")
+        self.script(PEOPLE + ORDERS)
+        self.again()
+        self.erase()
+        self.assert_erases("O", "QZo1")
+
+
+class DatasetLists(EraseTest):
+    LIST = "IMPORT SOURCE X "
+
+    def test_a_list_of_keys_through_another_dataset(self):
+        self.script(PEOPLE + self.LIST + """
+            DEFINE DATASET A ROWSOURCE P; THIS[person, name] = P[pid, name]; END
+            DEFINE DATASET D ROWSOURCE A; THIS[id, name] = A[person, name]; DELETESOURCE X[x] MATCHING [id]; END""")
+        self.load(P=P + " | p3,Cy", X="x,why | QZ1,QZ-asked | p3,asked")
+        self.assert_erases()
+        self.again(says="erased")
+        self.assertEqual(self.mentions(), {})
+        self.assert_rows("SELECT x, id FROM source.X, D", "p3,p2")
+
+    def test_lists_of_descendants_and_of_links(self):
+        self.script(PEOPLE + ORDERS + self.LIST + """PRIMARYKEY[n] TRACKDELETES IMPORT SOURCE Y
+            DEFINE DATASET D ROWSOURCE O; THIS = O; DELETESOURCE X[x] MATCHING [who]; DELETESOURCE Y[y] MATCHING [oid]; END""")
+        self.load(P=P, O=O, X="n,x | QZn1,QZ1 | QZn2,QZ1 | n3,p9", Y="y | QZo1 | o2")
+        self.load(X="n,x | QZn1,QZ1 | n3,p9")
+        self.assert_erases()
+        self.assert_rows("SELECT x, y FROM source.X, source.Y", "p9,o2")
+
+    def test_a_list_that_also_names_other_things_stays(self):
+        for other in ("DEFINE DATASET E ROWSOURCE S; THIS = S; DELETESOURCE X[x] MATCHING [sid]; END",
+                      "IMPORT SOURCE T PRIMARYKEY[sid] THEN DELETE [X[x] MATCHING [n]]"):
+            self.db.unlink(missing_ok=True)
+            self.script(PEOPLE + self.LIST + "IMPORT SOURCE S PRIMARYKEY[sid] "
+                        "DEFINE DATASET D ROWSOURCE P; THIS = P; DELETESOURCE X[x] MATCHING [pid]; END " + other)
+            self.load(P="pid | 1 | 2", S="sid | 1", T="sid,n | 5,1", X="x | 1")
+            self.erase("P", "1")
+            self.assert_rows("SELECT x FROM source.X", "1")
+
+
 class KeepingOut(EraseTest):
     def setUp(self):
         super().setUp()
@@ -165,10 +248,8 @@ class Datasets(EraseTest):
 
     def test_a_retained_row_is_traced_by_its_link(self):
         self.retain(self.JOIN + "THIS = O; THIS = P[name]; END DEFINE DATASET E ROWSOURCE D; THIS = D[oid, who]; END" + self.KEEP)
-        self.erase()
+        self.assert_erases()
         self.assert_rows("SELECT oid FROM D JOIN E USING (oid) ORDER BY 1", "o2 | o4")
-        self.assertEqual(set(self.mentions()), {"ebb.entries", "ebb.journal"})  # the key of the order that left before
-        self.assert_rows("SELECT DISTINCT table_name, key FROM ebb.journal WHERE key LIKE 'QZ%'", "O,QZo1")
 
     def test_a_flagged_row(self):
         self.script(PEOPLE + "DEFINE DATASET D ROWSOURCE P; THIS[who, name] = P[pid, name]; DELETETYPE[SOFT]; END")
@@ -180,7 +261,7 @@ class Datasets(EraseTest):
     def test_it_refuses_what_it_cannot_trace_until_that_is_rebuilt(self):
         self.retain(self.JOIN + "THIS = O[oid]; THIS = P[name]; END" + self.KEEP)
         with self.unchanged():
-            self.erase(status=1, says=["dataset D retains 2 rows", "--rebuild main.D"])
+            self.erase(status=1, says=["dataset D retains 1 row", "--rebuild main.D"])
             self.erase("P", "QZ1", "--rebuild", "O", status=2, says="only datasets")
         self.erase("P", "QZ1", "--rebuild", "main.D")
         self.assert_rows("SELECT oid, name FROM D", "o4,Bo")

@@ -17,6 +17,7 @@ SourceMemory memory_read(Arena *arena, const char *state) {
                            .verdicts = json_get_bool(json, "verdicts"),
                            .in_place = json_get_bool(json, "in_place"),
                            .passed_over = json_get_bool(json, "passed_over"),
+                           .former = json_get_bool(json, "former"),
                            .graves = json_get_bool(json, "graves")};
     memory.fetched =
         (FetchMemory){json_get_text(arena, json, "rules"), json_get_text(arena, json, "era"),
@@ -47,17 +48,17 @@ const char *memory_write(Arena *arena, const SourceMemory *memory) {
                            "retired", feed->retired));
     }
     return json_finish(
-        arena,
-        json_pack("{sb sb ss* so sb sb sb sb sb sb sb sb sb so ss* ss* sI s{ss* ss* sI}}", "loaded",
-                  memory->loaded, "in_place", memory->in_place, "since", memory->since, "feeds",
-                  feeds, "systems", memory->systems, "history_table", memory->history_table,
-                  "history_open", memory->history_open, "filtered", memory->filtered, "verdicts",
-                  memory->verdicts, "graves", memory->graves, "passed_over", memory->passed_over,
-                  "confined", memory->confined, "flagged", memory->flagged, "filled",
-                  json_names(arena, memory->filled), "rules", memory->fetched.rules, "era",
-                  memory->fetched.era, "horizon", (json_int_t)memory->fetched.horizon, "mirrored",
-                  "start", memory->mirrored.start, "whole", memory->mirrored.whole, "records",
-                  (json_int_t)memory->mirrored.records));
+        arena, json_pack("{sb sb ss* so sb sb sb sb sb sb sb sb sb sb so ss* ss* sI s{ss* ss* sI}}",
+                         "loaded", memory->loaded, "in_place", memory->in_place, "since",
+                         memory->since, "feeds", feeds, "systems", memory->systems, "history_table",
+                         memory->history_table, "history_open", memory->history_open, "filtered",
+                         memory->filtered, "verdicts", memory->verdicts, "graves", memory->graves,
+                         "former", memory->former, "passed_over", memory->passed_over, "confined",
+                         memory->confined, "flagged", memory->flagged, "filled",
+                         json_names(arena, memory->filled), "rules", memory->fetched.rules, "era",
+                         memory->fetched.era, "horizon", (json_int_t)memory->fetched.horizon,
+                         "mirrored", "start", memory->mirrored.start, "whole",
+                         memory->mirrored.whole, "records", (json_int_t)memory->mirrored.records));
 }
 
 FeedMemory *memory_feed(Arena *arena, SourceMemory *memory, const char *system) {

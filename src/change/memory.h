@@ -28,7 +28,7 @@ typedef struct SourceMemory {
     Names filled;      /* the columns of a FIXED source that some file has had */
 
     /* Which of its optional parts exist, or have rows. */
-    bool systems, history_table, history_open, filtered, verdicts, graves, passed_over;
+    bool systems, history_table, history_open, filtered, verdicts, graves, passed_over, former;
     bool flagged;  /* some row has been soft-deleted */
     bool confined; /* some remembered directive holds only at one agency */
 } SourceMemory;

@@ -15,6 +15,7 @@ CREATE TABLE {history} ({definitions}, valid_from TIMESTAMP, valid_to TIMESTAMP)
 DROP TABLE IF EXISTS {table};
 DROP TABLE IF EXISTS ebb.shadow_{table_id};
 DROP TABLE IF EXISTS ebb.passed_over_{table_id};
+DROP TABLE IF EXISTS ebb.former_{table_id};
 DELETE FROM ebb.directives WHERE table_id = {table_id};
 DELETE FROM ebb.graves WHERE table_id = {table_id};
 DELETE FROM ebb.verdicts WHERE table_id = {table_id};

@@ -4,6 +4,7 @@
  * changes for those below it. */
 #include "dataset/dataset.h"
 
+#include "dataset/list_uses.h"
 #include "dataset/upkeep.h"
 
 #include <string.h>
@@ -236,6 +237,7 @@ EbbStatus datasets_prepare(Batch *batch, Datasets **datasets) {
     }
     TRY(arena_check(arena, batch->sql.error));
     TRY(problems_check(batch->problems, batch->sql.error));
+    list_uses_find(all);
     for (size_t i = all->list.count; i-- > 0;) {
         ask_inputs(all->list.items[i]);
         TRY(save_view_rows(all->list.items[i]));

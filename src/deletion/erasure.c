@@ -1,6 +1,7 @@
 #include "deletion/erasure.h"
 
 #include "deletion/erasure.sql.h"
+#include "deletion/former.h"
 #include "deletion/keep_out.h"
 
 static Strands *strands_of(const Erasure *erasure, const Load *load) {
@@ -84,6 +85,7 @@ static EbbStatus find_children(const Erasure *erasure, const Tie *tie, int64_t *
     sql_bind(sql, "our_text", in_key ? in_key : "NULL");
     sql_bind_template(sql, "children_in_keys", in_key ? SQL_CHILDREN_IN_KEYS : "");
     sql_bind(sql, "our_text", tie_our_text(tie));
+    sql_bind(sql, "former_children", former_children(tie, marks_of(erasure, tie)));
     sql_bind_text(sql, "parent_name", tie->parent->table->name);
     sql_bind(sql, "erased_parents", sql_fill(&tie->parent->sql, "{erased}"));
     return sql_keep(sql, "erased", SQL_CHILDREN, count);
@@ -245,6 +247,8 @@ static EbbStatus remove_rows(const Erasure *erasure, const Load *load, int64_t *
     TRY(load->memory.passed_over
             ? remove_from(sql, SQL_FORGET_OWN, "ebb.passed_over_{table_id}", traces)
             : EBB_OK);
+    TRY(load->memory.former ? remove_from(sql, SQL_FORGET_OWN, "ebb.former_{table_id}", traces)
+                            : EBB_OK);
     for (size_t i = 0; i < COUNT_OF(books); i++) {
         TRY(remove_from(sql, SQL_FORGET, books[i], traces));
     }
@@ -262,6 +266,7 @@ EbbStatus erasure_apply(const Erasure *erasure, bool *found) {
     }
     EACH(tie, erasure->ties) {
         TRY(keep_out_children(tie, marks_of(erasure, tie)));
+        TRY(former_forget(tie, marks_of(erasure, tie)));
     }
     *found = traces > 0;
     return EBB_OK;

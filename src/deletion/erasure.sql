@@ -34,7 +34,8 @@ EXCEPT SELECT {their_text} FROM {own_rows} t WHERE {key#t} NOT IN (SELECT key FR
 -- name: SQL_MARKS
 SELECT DISTINCT key FROM ({stored_marks} {marks_in_keys} {unshared}) m WHERE key IS NOT NULL
 
--- A child that has no row any more is known by the parent that it last went or was kept out with.
+-- A child that has no row any more is known by the parent that it last went or was kept out with, or
+-- that it had then.
 
 -- name: SQL_CHILDREN
 SELECT key FROM {erased} e
@@ -42,10 +43,13 @@ UNION
 SELECT {key#t} FROM {versions} t WHERE _ebb_latest AND {our_text} IN (SELECT key FROM {marks} m)
 UNION
 SELECT key FROM (
-    SELECT key FROM ebb.entries e
-    WHERE table_id = {table_id} {of_sender} AND action = 'deleted' AND parent_table = {parent_name}
-      AND parent_key IN (SELECT key FROM {erased_parents} p)
-      AND NOT EXISTS (SELECT 1 FROM ebb.entries later
+    SELECT key
+    FROM (SELECT key, run FROM ebb.entries
+          WHERE table_id = {table_id} {of_sender} AND action = 'deleted'
+            AND parent_table = {parent_name} AND parent_key IN (SELECT key FROM {erased_parents} p)
+          UNION ALL
+          SELECT key, run FROM {former_children} f) e
+    WHERE NOT EXISTS (SELECT 1 FROM ebb.entries later
                       WHERE table_id = {table_id} {of_sender} AND later.key = e.key
                         AND later.run > e.run AND later.action <> 'ignored')
     UNION

@@ -6,6 +6,7 @@
 #include "deletion/cascade.h"
 #include "deletion/directive.h"
 #include "deletion/effect.h"
+#include "deletion/former.h"
 #include "deletion/gates.h"
 #include "deletion/keyless.h"
 #include "deletion/listed.h"
@@ -87,6 +88,7 @@ static EbbStatus apply(Load *load, Writes writes) {
     Arena *arena = load->sql.arena;
     engine_set_activity(load->sql.engine, arena_format(arena, "Writing %s", load->plan->name));
     if (has_key(load)) {
+        TRY(former_remember(load, writes));
         TRY(effect_apply(load, writes));
     } else if (load->voices.count) {
         TRY(keyless_apply(load));

@@ -1,5 +1,5 @@
 /* The links that erasure follows from a row to others that are about it: PARENT, ERASEWITH, and the
- * delete lists that name it by its key.
+ * delete lists, of sources or of datasets, that name it by its key.
  *
  * They are followed by text, since an erased parent may be no more than a key in the journal, and
  * later no more than a hash. */
@@ -17,6 +17,7 @@ typedef struct Tie {
 
 typedef LIST(Tie) Ties;
 
+/* There must be a load, and the datasets must have been prepared. */
 Ties ties_of(Arena *arena, Loads loads);
 
 const char *tie_our_text(const Tie *tie);

@@ -51,6 +51,19 @@ typedef struct BatchTable {
     Trail trail;
 } BatchTable;
 
+/* A delete list whose columns `theirs` are matched with values of the columns `ours` of `table`. */
+typedef struct ListUse {
+    const PlanTable *list, *table;
+    Names theirs, ours;
+} ListUse;
+
+typedef LIST(ListUse) ListUses;
+
+static inline ListUse list_use_of(Arena *arena, const PlanTable *table, const Match *list) {
+    return (ListUse){list->table, table, name_list_texts(arena, list->theirs),
+                     name_list_texts(arena, list->ours)};
+}
+
 typedef struct Batch {
     const EbbOptions *options;
     const Plan *plan;
@@ -63,6 +76,7 @@ typedef struct Batch {
     bool packs;         /* its journal entries may be packed, since it will not change them */
     EbbSummary *summary;
     LIST(BatchTable) tables; /* in the order of Plan.tables */
+    ListUses list_uses;      /* of the datasets' lists, traced to sources: see datasets_prepare */
 } Batch;
 
 static inline BatchTable *batch_table(const Batch *batch, const PlanTable *plan) {
