@@ -5,6 +5,10 @@ It starts a coordinator and a worker on loopback. The source is an Iceberg table
 which each day 0.5% of the rows change, 0.25% go and 0.25% come. Each figure is the best of the days,
 and all contenders must end with the source's rows. A tenth of the size is run first: that warms the
 JVMs, and shows whether ebb's memory grows with the rows.
+
+The hand-written job keeps the differences in a table, checks them, journals them, and applies them with
+a DELETE and an INSERT. Trino does that faster than a MERGE, and than writing the table anew. The last
+columns are for one MERGE, which has neither journal nor guard.
 """
 import argparse
 import os
@@ -21,6 +25,8 @@ sys.path.append(str(ROOT / "tests" / "trino"))
 from cluster import USER, Cluster, query  # noqa: E402
 
 EBB = Path(os.environ.get("EBB") or ROOT / "build" / "ebb").resolve()
+# ebb does not count distinct values as it writes, so neither do its peers.
+SESSION = "lake.collect_extended_statistics_on_write=false"
 
 
 def draw(salt: int, limit: int) -> str:
@@ -69,15 +75,15 @@ def merge(changes: str, table: str) -> str:
 class Race:
     """One size's tables, and its contenders."""
 
-    def __init__(self, address: str, rows: int, folder: Path) -> None:
-        self.address, self.rows, self.schema = address, rows, f"bench_{rows}_{os.getpid()}"
+    def __init__(self, cluster: Cluster, rows: int, folder: Path) -> None:
+        self.cluster, self.address, self.rows, self.schema = cluster, cluster.address, rows, f"bench_{rows}"
         self.raw, self.script = f"lake.{self.schema}_raw", folder / "main.hrf"
         self.source, self.megabytes = f"{self.raw}.sales", 0.0
         self.script.write_text(f"DEFINE SOURCE sales TABLE['{self.source}']; END\n"
                                "IMPORT SOURCE sales PRIMARYKEY[id] TRACKDELETES\n")
 
     def sql(self, *statements: str) -> list:
-        return [query(self.address, statement) for statement in statements][-1]
+        return [query(self.address, statement, SESSION) for statement in statements][-1]
 
     def ebb(self) -> None:
         with subprocess.Popen([EBB, "run", self.script, "--db", f"trino://{USER}@{self.address}/lake/{self.schema}"],
@@ -92,17 +98,20 @@ class Race:
         table = f"{self.raw}.merged"
         self.sql(merge(f"({differences(self.source, table)})", table))
 
-    def guarded_merge(self) -> None:
+    def by_hand(self) -> None:
         """Refuses repeated keys and a mass deletion, and journals each change."""
         table, changes = f"{self.raw}.guarded", f"{self.raw}.changes"
-        (repeated, deleted, stored), = self.sql(
+        (repeated, inserted, deleted, delivered, stored), = self.sql(
             f"CREATE TABLE {changes} AS {differences(self.source, table)}",
-            f"""SELECT (SELECT count(*) - count(DISTINCT id) FROM {self.source}),
-                       (SELECT count(*) FROM {changes} WHERE action = 'deleted'), (SELECT count(*) FROM {table})""")
-        if repeated or deleted * 4 > stored:
+            f"""SELECT count(*) - count(DISTINCT id), count_if(action = 'inserted'), count_if(action = 'deleted'),
+                       (SELECT count(*) FROM {self.source}), (SELECT count(*) FROM {table}) FROM {changes}""")
+        # The counts betray a repeated key of an unchanged row, without another scan.
+        if repeated or delivered != stored + inserted - deleted or deleted * 4 > stored:
             raise RuntimeError("the hand-written guard objects")
         self.sql(f"INSERT INTO {self.raw}.journal SELECT CAST(id AS VARCHAR), action, localtimestamp(6) FROM {changes}",
-                 merge(changes, table), f"DROP TABLE {changes}")
+                 f"DELETE FROM {table} WHERE id IN (SELECT id FROM {changes} WHERE action <> 'inserted')",
+                 f"INSERT INTO {table} SELECT {', '.join(COLUMNS)} FROM {changes} WHERE action <> 'deleted'",
+                 f"DROP TABLE {changes}")
 
     def deliver(self, day: int) -> None:
         self.sql(f"DROP TABLE IF EXISTS {self.source}", f"CREATE TABLE {self.source} AS {source_rows(self.rows, day)}")
@@ -113,50 +122,42 @@ class Race:
         if any(found != sums[0] for found in sums):
             raise RuntimeError(f"the results differ: {dict(zip(tables, sums))}")
 
+    def timed(self, step: Callable[[], None]) -> float:
+        started, cpu_before = time.perf_counter(), self.cluster.cpu_seconds()
+        step()
+        seconds = time.perf_counter() - started
+        print(f"  {step.__name__}: {seconds:.1f} s, and {self.cluster.cpu_seconds() - cpu_before:.1f} s of Trino's CPU",
+              file=sys.stderr, flush=True)
+        return seconds
+
     def run(self, days: int) -> str:
         self.sql(f"CREATE SCHEMA {self.raw}",
                  f"CREATE TABLE {self.raw}.journal (key VARCHAR, action VARCHAR, at TIMESTAMP(6))")
         self.deliver(0)
         self.sql(*(f"CREATE TABLE {self.raw}.{name} AS SELECT * FROM {self.source}" for name in ("merged", "guarded")))
-        first = timed(self.ebb)
+        first = self.timed(self.ebb)
         times = []
         for day in range(1, days + 1):
             self.deliver(day)
-            times.append([timed(step) for step in (self.ebb, self.guarded_merge, self.one_merge)])
+            times.append([self.timed(step) for step in (self.ebb, self.by_hand, self.one_merge)])
         self.check()
         ours, guarded, bare = map(min, zip(*times))
         return (f"| {self.rows:,} | {first:.1f} | {ours:.1f} | {self.megabytes:.0f} | {guarded:.1f} | {ours / guarded:.2f}x "
                 f"| {bare:.1f} | {ours / bare:.2f}x |")
 
 
-def timed(step: Callable[[], None]) -> float:
-    started = time.perf_counter()
-    step()
-    seconds = time.perf_counter() - started
-    print(f"  {step.__name__}: {seconds:.1f} s", file=sys.stderr, flush=True)
-    return seconds
-
-
-def race(address: str, sizes: list[int], days: int) -> None:
-    lines = ["| Rows | ebb's first load, s | ebb, s | ebb, MB | MERGE with journal and guard, s | ebb's time "
-             "| MERGE alone, s | ebb's time |", "|--:" * 8 + "|"]
-    with tempfile.TemporaryDirectory() as folder:
-        lines += [Race(address, rows, Path(folder)).run(days) for rows in sizes]
-    print("\n".join(lines))
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=5_000_000, help="default: 5,000,000")
-    parser.add_argument("--rounds", type=int, default=2, help="how many days; default: 2")
-    parser.add_argument("--heap", default="8G", help="the most for each JVM; default: 8G")
-    parser.add_argument("--cluster", metavar="HOST:PORT", help="use this running tests/trino/cluster.py, at one size")
+    parser.add_argument("--rounds", type=int, default=3, help="how many days; default: 3")
+    parser.add_argument("--heap", default="6G", help="the most for each JVM; default: 6G")
     args = parser.parse_args()
-    if args.cluster:
-        race(args.cluster, [args.rows], args.rounds)
-        return
-    with Cluster((f"-Xmx{args.heap}", "-XX:ReservedCodeCacheSize=512M", "-XX:+UseParallelGC")) as cluster:
-        race(cluster.address, [args.rows // 10, args.rows], args.rounds)
+    lines = ["| Rows | ebb's first load, s | ebb, s | ebb, MB | By hand, with journal and guard, s | ebb's time "
+             "| MERGE alone, s | ebb's time |", "|--:" * 8 + "|"]
+    jvm = (f"-Xmx{args.heap}", "-XX:ReservedCodeCacheSize=512M", "-XX:+UseParallelGC")
+    with Cluster(jvm) as cluster, tempfile.TemporaryDirectory() as folder:
+        lines += [Race(cluster, rows, Path(folder)).run(args.rounds) for rows in (args.rows // 10, args.rows)]
+    print("\n".join(lines))
 
 
 if __name__ == "__main__":

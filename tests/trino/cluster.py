@@ -36,10 +36,10 @@ class TrinoError(Exception):
     pass
 
 
-def query(address, sql):
-    """The rows of one statement."""
+def query(address, sql, session=""):
+    """The rows of one statement. `session` has properties, as name=value."""
     request = urllib.request.Request(f"http://{address}/v1/statement", sql.encode(), {
-        "X-Trino-User": USER, "X-Trino-Client-Capabilities": "PARAMETRIC_DATETIME"})
+        "X-Trino-User": USER, "X-Trino-Client-Capabilities": "PARAMETRIC_DATETIME", "X-Trino-Session": session})
     rows = []
     while request:
         with OPENER.open(request) as reply:
@@ -124,6 +124,11 @@ class Cluster:
             return workers == [[self.worker]]
         except (TrinoError, urllib.error.URLError, ConnectionError):
             return False
+
+    def cpu_seconds(self):
+        """What its processes have used so far."""
+        stats = [Path(f"/proc/{process.pid}/stat").read_text().split() for process in self.nodes.values()]
+        return sum(int(stat[13]) + int(stat[14]) for stat in stats) / os.sysconf("SC_CLK_TCK")
 
     def kill(self, name):
         process = self.nodes.pop(name)
