@@ -61,6 +61,8 @@ struct Load {
     bool bars;            /* some records are kept out, since they were erased: see keep_out.h */
     bool malformed; /* a lenient source had a record that could not be split into its fields */
     bool orderless, distinct; /* it is known that no directive, or no key twice, is staged */
+    int64_t stored;           /* before the run, if that was counted */
+    int64_t added;            /* rows that have been inserted in bulk since */
     int64_t unseen;           /* while claiming, how many stored rows were not recognised */
     int64_t loaded;           /* rows that a first load put straight into the table */
     int64_t outdated;         /* delivered rows that are older than what is stored */

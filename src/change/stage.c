@@ -23,7 +23,6 @@ enum { BOOKKEEPING_FIELDS = 9 };
 #define SELECT_HELD "SELECT {fields} FROM {held} t"
 
 static EbbStatus choose_path(Load *load) {
-    int64_t stored;
     if (load->batch->options->no_fast_path || load->partial || load->records == 0 ||
         !load->memory.loaded || !records_can_be_claimed(load)) {
         return EBB_OK;
@@ -33,8 +32,10 @@ static EbbStatus choose_path(Load *load) {
         load->claiming = true;
         return EBB_OK;
     }
-    TRY(sql_number(&load->sql, "SELECT count(*) FROM {table} t {sender|WHERE {sent}}", &stored));
-    load->claiming = snapshot_repeats(load->snapshot) || load->records >= stored / SMALL_DELIVERY;
+    TRY(sql_number(&load->sql, "SELECT count(*) FROM {table} t {sender|WHERE {sent}}",
+                   &load->stored));
+    load->claiming =
+        snapshot_repeats(load->snapshot) || load->records >= load->stored / SMALL_DELIVERY;
     return EBB_OK;
 }
 
@@ -61,7 +62,7 @@ static EbbStatus claim_stored(Load *load) {
         TRY(frugal_scan(sql->engine, sql->arena, load->carried.count + BOOKKEEPING_FIELDS, &frugal,
                         sql->error));
     }
-    const Claimants held = {.query = SELECT_HELD, .unclaimed = SQL_IS_UNSEEN};
+    const Claimants held = {.query = SELECT_HELD, .unclaimed = SQL_IS_UNSEEN, .most = load->stored};
     TRY(records_claim(load, "unseen", held, &load->unseen));
     return frugal_end(sql->engine, sql->arena, frugal, sql->error);
 }
@@ -118,8 +119,7 @@ EbbStatus stage_read_pending(Load *load) {
     return EBB_OK;
 }
 
-/* Binds {parsed} to the pending records that are not barred, and that the filter admits. */
-static EbbStatus offer_pending(Load *load) {
+EbbStatus stage_offer(Load *load) {
     TRY(stage_read_pending(load));
     if (load->bars) {
         sql_bind_query(&load->sql, "records", SQL_UNBARRED);
@@ -132,7 +132,7 @@ static EbbStatus stage_pending(Load *load) {
     if (records_pending(load) == 0) {
         return EBB_OK;
     }
-    TRY(offer_pending(load));
+    TRY(stage_offer(load));
     return load_add(load, &load->staged, "SELECT * FROM {parsed} p", NULL);
 }
 
@@ -146,7 +146,7 @@ static EbbStatus write_first(Load *load, Sieve **sieve, int64_t *troubled) {
     if (keyed && !load->batch->options->no_fast_path && !engine_is_remote(load->batch->options)) {
         TRY(sieve_open(sql, rows, sieve));
     }
-    TRY(offer_pending(load));
+    TRY(stage_offer(load));
     TRY(sql_write(sql, SQL_FIRST_LOAD, &load->loaded));
     if (*sieve && !sieve_has_suspects(*sieve)) {
         sql_bind_bool(sql, "suspect", false);
@@ -255,17 +255,22 @@ static EbbStatus note_barred(Load *load) {
     return EBB_OK;
 }
 
-EbbStatus stage_records(Load *load) {
+EbbStatus stage_prepare(Load *load) {
     Sql *sql = &load->sql;
     bind_conditions(load);
     TRY(problems_check(load->batch->problems, sql->error));
     TRY(load->bars ? note_barred(load) : EBB_OK);
     if ((load->import->filter || load->memory.since) && records_pending(load) &&
         !engine_is_remote(load->batch->options)) {
-        TRY(offer_pending(load));
+        TRY(stage_offer(load));
         TRY(sql_run(sql, SQL_REMEMBER_FILTERED));
         load->memory.filtered = true;
     }
+    return EBB_OK;
+}
+
+EbbStatus stage_records(Load *load) {
+    Sql *sql = &load->sql;
     TRY(load->fresh ? load_first(load) : stage_pending(load));
     if (load->table->key.count == 0) {
         return EBB_OK;

@@ -14,6 +14,11 @@ EBB_CHECKED EbbStatus stage_recognise(Load *load);
 /* Binds {records} to the pending records. */
 EBB_CHECKED EbbStatus stage_read_pending(Load *load);
 
+/* Notes the pending records that are barred, or that the filter turns away. */
+EBB_CHECKED EbbStatus stage_prepare(Load *load);
+/* After that, binds {parsed} to the others. */
+EBB_CHECKED EbbStatus stage_offer(Load *load);
+
 /* Binds {staged}, {met}, {delivered} and {undelivered}. A first load goes straight into the table,
  * and only the keys that need a decision are staged. */
 EBB_CHECKED EbbStatus stage_records(Load *load);

@@ -12,11 +12,19 @@ static const Column *stamp_of(const Load *load) {
     return load_typed_column(load, load->import->deleted_at.text);
 }
 
+/* `earlier` is a relation of the rows that were written in bulk, or NULL. */
+static const char *together(const Sql *sql, const char *earlier, const char *relation) {
+    relation = sql_fill(sql, relation);
+    return earlier ? arena_format(sql->arena, "(SELECT * FROM %s a UNION ALL SELECT * FROM %s b)",
+                                  earlier, relation)
+                   : relation;
+}
+
 /* The old values must be read before they are overwritten. */
 static EbbStatus publish_delta(const Load *load, int64_t entries) {
     Sql sql = load->sql;
     Delta *delta = &load->entry->delta;
-    delta->rows = entries;
+    delta->rows += entries;
     if (!delta->needed || delta->whole || entries == 0) {
         return EBB_OK;
     }
@@ -34,8 +42,8 @@ static EbbStatus publish_delta(const Load *load, int64_t entries) {
     TRY(sql_keep(&sql, "before", SQL_BEFORE, NULL));
     TRY(sql_keep(&sql, "after", SQL_AFTER, NULL));
     sql_bind_template(&sql, "shown", "{wanted_unstamped} {wanted_stamp|, @} {flag|, @}, _ebb_gone");
-    delta->before = sql_fill(&sql, "(SELECT {shown} FROM {before})");
-    delta->after = sql_fill(&sql, "{after}");
+    delta->before = together(&sql, delta->before, "(SELECT {shown} FROM {before})");
+    delta->after = together(&sql, delta->after, "{after}");
     return EBB_OK;
 }
 

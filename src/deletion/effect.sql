@@ -3,7 +3,7 @@
 -- name: SQL_WRITTEN
 SELECT {unstamped|c.@},
        {stamp|CASE WHEN o._ebb_dead THEN CAST(o._ebb_at AS {stamp_type}) END AS @,}
-       {flag|o._ebb_dead AS @,} c._ebb_print, c._ebb_digest, c._ebb_system, c._ebb_first,
+       {flag|o._ebb_dead AS @,} c._ebb_print, c._ebb_digest, c._ebb_system, o._ebb_first,
        CASE WHEN o._ebb_dead THEN o._ebb_reason END AS _ebb_reason,
        CASE WHEN o._ebb_dead THEN o._ebb_at END AS _ebb_deleted_at, o._ebb_dead, o._ebb_action
 FROM {changes} c JOIN {outcome} o ON {key=c,o} WHERE o._ebb_write

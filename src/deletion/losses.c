@@ -57,7 +57,7 @@ EbbStatus losses_weigh(Load *load) {
     sql_bind_query(sql, "weighed", SQL_WEIGHED);
     TRY(sql_rows(sql, SQL_TOTALS, &totals));
     const Loss loss = {.rows = rows_number(totals, 0, 0),
-                       .live = rows_number(totals, 0, 1),
+                       .live = rows_number(totals, 0, 1) - load->added,
                        .keys = sql_fill(sql, "(SELECT {key#d} AS key FROM {deleted} d)"),
                        .fewer_files = fewer_files(load, NULL)};
     LIST_ADD(sql->arena, &load->entry->losses, loss);

@@ -31,13 +31,26 @@ static EbbStatus count_ignored(const Load *load) {
     return EBB_OK;
 }
 
+static void bind_actions(Load *load) {
+    Sql *sql = &load->sql;
+    sql_bind_query(sql, "going",
+                   load->candidates.rows ? "SELECT * FROM {doomed} d" : SQL_NONE_GOING);
+    sql_bind(sql, "side", load->candidates.rows ? "FULL" : "LEFT");
+    sql_bind_query(sql, "facts", SQL_FACTS);
+    sql_bind_query(sql, "actions", SQL_ACTIONS);
+}
+
+EbbStatus outcome_derive(Load *load, Writes *writes) {
+    *writes = (Writes){0};
+    bind_actions(load);
+    sql_bind_query(&load->sql, "outcome", SQL_OUTCOME);
+    return count_outcome(load, writes);
+}
+
 EbbStatus outcome_decide(Load *load, Writes *writes) {
     Sql *sql = &load->sql;
     *writes = (Writes){0};
-    sql_bind_query(sql, "going",
-                   load->candidates.rows ? "SELECT * FROM {doomed} d" : SQL_NONE_GOING);
-    sql_bind_query(sql, "facts", SQL_FACTS);
-    sql_bind_query(sql, "actions", SQL_ACTIONS);
+    bind_actions(load);
     if (load->changes.rows == 0 && load->candidates.rows == 0) {
         sql_bind_query(sql, "outcome", SQL_OUTCOME);
     } else {

@@ -10,3 +10,6 @@ typedef struct Writes {
 
 /* Binds {outcome}, which outcome.sql describes, and counts it into the summary. */
 EBB_CHECKED EbbStatus outcome_decide(Load *load, Writes *writes);
+/* The same for changes that no evidence bears on. Their {outcome} is computed wherever it is read.
+ */
+EBB_CHECKED EbbStatus outcome_derive(Load *load, Writes *writes);

@@ -24,7 +24,7 @@ SELECT {key|coalesce(c.@, d.@) AS @},
            AS _ebb_parent_table,
        CASE WHEN d._ebb_was IS NULL THEN c._ebb_parent_key ELSE d._ebb_parent_key END
            AS _ebb_parent_key
-FROM {changes} c FULL JOIN {going} d ON {key=c,d}
+FROM {changes} c {side} JOIN {going} d ON {key=c,d}
 
 -- As {doomed} when it is empty, and much quicker to plan.
 

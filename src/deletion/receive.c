@@ -10,6 +10,7 @@
 #include "change/stage.h"
 #include "change/systems.h"
 #include "change/voices.h"
+#include "deletion/bulk.h"
 #include "deletion/candidates.h"
 #include "deletion/directive.h"
 #include "deletion/keep_out.h"
@@ -189,6 +190,8 @@ EbbStatus sources_stage(Loads loads) {
     TRY(keep_out_find(loads));
     EACH(load, loads) {
         announce(load, "Loading");
+        TRY(stage_prepare(load));
+        TRY(bulk_apply(load));
         TRY(stage_records(load));
         voices_remember(load);
         note_reading(load);

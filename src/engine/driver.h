@@ -54,6 +54,7 @@ struct Engine {
     const char *path;   /* absolute; NULL for a scratch engine */
     LIST(Work *) works; /* the work tables */
     size_t room;        /* for more cells in those that are held in memory */
+    size_t bound;       /* see engine_bound_rows */
     size_t widest;      /* the most columns that a relation has had */
     size_t overhang; /* the most further cells that a relation's text takes for each of its own */
     double last_report; /* when progress was last reported */

@@ -104,6 +104,10 @@ EbbStatus engine_describe(Engine *engine, Arena *arena, const char *query, Colum
     return engine->driver->describe(engine, arena, query, columns, error);
 }
 
+void engine_bound_rows(Engine *engine, int64_t rows) {
+    engine->bound = (size_t)rows;
+}
+
 EbbStatus engine_keep(Engine *engine, Arena *arena, const char *label, const char *query,
                       const char **name, int64_t *count, EbbError *error) {
     return engine->driver->keep(engine, arena, label, query, name, count, error);

@@ -63,6 +63,9 @@ EBB_CHECKED EbbStatus engine_objects(Engine *engine, Arena *arena, Rows *rows, E
 EBB_CHECKED EbbStatus engine_describe(Engine *engine, Arena *arena, const char *query,
                                       Columns *columns, EbbError *error);
 
+/* Says that the next result to be kept has at most about this many rows. That lets the engine hold
+ * it in memory though its query has side effects, and so cannot be tried first. */
+void engine_bound_rows(Engine *engine, int64_t rows);
 /* Keeps a query's result, until the transaction or the engine ends, in a new work table.
  * `name` gets SQL that names it; `label` becomes part of that, to make traces readable. */
 EBB_CHECKED EbbStatus engine_keep(Engine *engine, Arena *arena, const char *label,

@@ -86,6 +86,7 @@ Names snapshot_notes(const Snapshot *snapshot, Arena *arena);
 typedef struct Claimants {
     const char *query;     /* selects from some relation `t`, and has no WHERE clause */
     const char *unclaimed; /* a condition on `t` that needs only the selected columns */
+    int64_t most;          /* rows that the query can give, roughly; 0 if that is not known */
 } Claimants;
 
 /* Keeps the claimants that are unclaimed in the work table `name`, and counts them. The condition

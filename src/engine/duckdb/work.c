@@ -19,7 +19,8 @@ enum {
 struct Work {
     const char *name;
     duckdb_result result;
-    bool held; /* `result` has the rows */
+    size_t cells; /* of the room, that it takes */
+    bool held;    /* `result` has the rows */
 };
 
 typedef struct Scan {
@@ -162,6 +163,7 @@ static void release(Work *work) {
 bool engine_duckdb_release(Engine *engine, const char *name) {
     Work *work = find_held(engine, name);
     if (work) {
+        engine->room += work->cells;
         release(work);
     }
     return work != NULL;
@@ -203,23 +205,47 @@ void engine_duckdb_expect_rows(Engine *engine, const FeedRelation *relation) {
     engine->overhang = overhang > engine->overhang ? overhang : engine->overhang;
 }
 
-/* Holds the result, unless it turns out too large. */
-static EbbStatus try_holding(Engine *engine, Work *work, const char *query, EbbError *error) {
-    const size_t weight = 1 + engine->overhang;
-    const size_t most =
-        engine->room / weight / (engine->widest > LEAST_WIDTH ? engine->widest : LEAST_WIDTH);
-    const char *sql =
-        arena_format(&engine->arena, "FROM ( -- %s\n%s\n) LIMIT %zu", work->name, query, most + 1);
-    TRY(arena_check(&engine->arena, error));
+/* How many rows of this width there is room for. */
+static size_t rows_that_fit(const Engine *engine, size_t width) {
+    return engine->room / (1 + engine->overhang) / width;
+}
+
+/* Holds the result, unless it has more than `most` rows. SIZE_MAX is no limit. */
+static EbbStatus try_holding(Engine *engine, Work *work, const char *query, size_t most,
+                             EbbError *error) {
+    Arena *arena = &engine->arena;
+    const char *limit = most < SIZE_MAX ? arena_format(arena, " LIMIT %zu", most + 1) : "";
+    const char *sql = arena_format(arena, "FROM ( -- %s\n%s\n)%s", work->name, query, limit);
+    TRY(arena_check(arena, error));
     TRY(engine_duckdb_query(engine, sql, &work->result, error));
     const size_t rows = duckdb_row_count(&work->result);
-    const size_t cells = rows * duckdb_column_count(&work->result) * weight;
     work->held = true;
-    engine->room = rows <= most && cells < engine->room ? engine->room - cells : 0;
+    work->cells = rows * duckdb_column_count(&work->result) * (1 + engine->overhang);
+    work->cells = rows <= most && work->cells < engine->room ? work->cells : engine->room;
+    engine->room -= work->cells;
     if (rows > most) {
         release(work);
     }
     return EBB_OK;
+}
+
+/* A query with side effects cannot be tried and then run again, so it is held only if its bound
+ * fits. Finding a query's width costs as much as planning it. */
+static EbbStatus hold_if_it_fits(Engine *engine, Work *work, const char *query, size_t bound,
+                                 EbbError *error) {
+    size_t most =
+        rows_that_fit(engine, engine->widest > LEAST_WIDTH ? engine->widest : LEAST_WIDTH);
+    if (bound == 0) {
+        return most && !strstr(query, FEED_TEST_PREFIX)
+                   ? try_holding(engine, work, query, most, error)
+                   : EBB_OK;
+    }
+    if (bound > most && engine->room) {
+        Columns columns;
+        TRY(engine_describe(engine, &engine->arena, query, &columns, error));
+        most = rows_that_fit(engine, columns.count);
+    }
+    return bound <= most ? try_holding(engine, work, query, SIZE_MAX, error) : EBB_OK;
 }
 
 EbbStatus engine_duckdb_keep(Engine *engine, Arena *arena, const char *label, const char *query,
@@ -231,10 +257,9 @@ EbbStatus engine_duckdb_keep(Engine *engine, Arena *arena, const char *label, co
     TRY(arena_check(&engine->arena, error));
     work->name = own;
     LIST_ADD(&engine->arena, &engine->works, work);
-    /* A query with side effects cannot be tried and then run again. */
-    if (engine->room && !strstr(query, FEED_TEST_PREFIX)) {
-        TRY(try_holding(engine, work, query, error));
-    }
+    const size_t bound = engine->bound;
+    engine->bound = 0;
+    TRY(hold_if_it_fits(engine, work, query, bound, error));
     if (!work->held) {
         return make_table(engine, work, query, count, error);
     }

@@ -7,7 +7,7 @@
 #include "intake/scan/index.h"
 
 #include "base/parallel.h"
-#include "intake/scan/claim.sql.h"
+#include "engine/frugal.h"
 
 enum {
     NEARBY = 4,
@@ -203,21 +203,23 @@ EbbStatus snapshot_claim(Snapshot *snapshot, Sql *sql, const char *name, Claiman
                          int64_t *count) {
     Claimer *claimer;
     const char *function = NULL;
-    int64_t found_later = 0;
     TRY(start_claimer(snapshot, &claimer, sql->error));
     TRY(feed_test(sql->engine, claim_prints, claimer, &function, sql->error));
     sql_bind(sql, "claim", function);
     sql_bind_template(sql, "claimed", "{claim}(t._ebb_print)");
     sql_bind_template(sql, "claimants", claimants.query);
     sql_bind_template(sql, "unclaimed", claimants.unclaimed);
+    engine_bound_rows(sql->engine, claimants.most);
     TRY(sql_keep(sql, name, "{claimants}\nWHERE {unclaimed}", count));
     TRY(build_full(claimer, snapshot->delivery->options, sql->error));
-    if (*count && snapshot_pending(snapshot)) {
-        sql_bind_template(sql, "missed", arena_format(sql->arena, "{%s}", name));
-        TRY(sql_write(sql, SQL_CLAIM_MISSED, &found_later));
+    if (*count == 0 || snapshot_pending(snapshot) == 0) {
+        return EBB_OK;
     }
-    *count -= found_later;
-    return EBB_OK;
+    const char *missed = sql_fill(sql, arena_format(sql->arena, "{%s}", name));
+    sql_bind(sql, "missed", missed);
+    engine_bound_rows(sql->engine, *count);
+    TRY(sql_keep(sql, name, "SELECT * FROM {missed} t WHERE {unclaimed}", count));
+    return frugal_drop(sql->engine, missed, sql->error);
 }
 
 typedef struct Pair {
