@@ -90,6 +90,14 @@ class Keys(EbbTest):
         self.again()
         self.assert_rows("SELECT run, key, action FROM ebb.journal", "1,1,inserted")
 
+    def test_a_sorted_first_load_still_has_its_keys_checked(self):
+        """Rows of 16 bytes, so that the second thread's share starts with row 16384."""
+        self.script(TRACKED)
+        for place, key in [(9, "100008"), (16384, "116383"), (16384, "100000"), (16384, "116383.0"), (16384, "")]:
+            rows = [f"{100000 + number},abcdefgh" for number in range(20000)]
+            rows[place] = f"{key},other"
+            self.load(T=" | ".join(["id,v", *rows]), status=1, says=["key", f"line {place + 2}"])
+
     def test_the_newest_duplicate_wins_then_the_later_line(self):
         self.script(f"{TRACKED} LUD[seq]")
         self.load(T="id,v,seq | 1,new,5 | 1,old,4 | 2,first,5 | 2,second,5")

@@ -141,9 +141,13 @@ static EbbStatus write_first(Load *load, Sieve **sieve, int64_t *troubled) {
     Sql *sql = &load->sql;
     const int64_t rows = records_pending(load);
     const bool keyed = load->table->key.count > 0;
+    const Columns key = columns_pick(sql->arena, load->table->columns, table_bare_key(load->table));
+    const bool hasty =
+        keyed && !load->batch->options->no_fast_path && !engine_is_remote(load->batch->options);
+    const bool sorted = hasty && snapshot_key_ascends(load->snapshot, key);
     sql_bind_bool(sql, "sift", true);
-    sql_bind_bool(sql, "suspect", true);
-    if (keyed && !load->batch->options->no_fast_path && !engine_is_remote(load->batch->options)) {
+    sql_bind_bool(sql, "suspect", !sorted);
+    if (hasty && !sorted) {
         TRY(sieve_open(sql, rows, sieve));
     }
     TRY(stage_offer(load));

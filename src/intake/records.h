@@ -73,6 +73,7 @@ struct Snapshot {
     Supply supply;            /* all 0 for files */
     Likeness known;
     bool repeats;            /* it is the known file, and is not scanned */
+    bool key_ascends;        /* as integers, through all records */
     bool glance;             /* only each file's first segment is scanned */
     char decimal, delimiter; /* as stated, or 0 */
     DateOrder order;         /* as stated */

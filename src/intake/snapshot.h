@@ -112,7 +112,11 @@ EBB_CHECKED EbbStatus snapshot_keys_are_distinct(const Snapshot *old, const Snap
 EBB_CHECKED EbbStatus snapshot_profile(Snapshot *snapshot, Arena *arena, Columns *columns,
                                        EbbError *error);
 
-/* The same for several snapshots of one source, whose values all have a say in the types. */
+/* Whether the profile saw `key` ascend through all records, so that none lacks or repeats it. */
+bool snapshot_key_ascends(const Snapshot *snapshot, Columns key);
+
+/* As snapshot_profile, for several snapshots of one source, whose values all have a say in the
+ * types. */
 EBB_CHECKED EbbStatus snapshot_profile_together(Snapshot *const *snapshots, size_t count,
                                                 Arena *arena, Columns *columns, EbbError *error);
 

@@ -11,6 +11,7 @@
 #include "intake/format/json_rows.h"
 #include "intake/value/cell_read.h"
 #include "intake/value/evidence.h"
+#include "intake/value/range.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -19,10 +20,11 @@
 typedef struct Worker {
     _Alignas(64) Reader reader;
     Evidence *evidence; /* for each column */
+    size_t task;
 } Worker;
 
 typedef struct Profile Profile;
-typedef EbbStatus (*Visit)(const Profile *profile, Worker *worker, EbbError *error);
+typedef EbbStatus (*Visit)(Profile *profile, Worker *worker, EbbError *error);
 
 struct Profile {
     Snapshot *const *snapshots;
@@ -33,6 +35,9 @@ struct Profile {
     Worker *workers;
     size_t worker_count;
     bool claimed_too;
+    const Column *key; /* if its order is followed */
+    Range *ranges;     /* of its values, for each stretch */
+    atomic_bool unsorted;
 
     /* The present pass */
     const Snapshot *snapshot;
@@ -52,16 +57,37 @@ Style profile_style(const Snapshot *snapshot, const Part *part, const Column *co
                    .order_stated = snapshot->order != ORDER_UNSETTLED};
 }
 
-static EbbStatus gather_batch(const Profile *profile, Worker *worker, EbbError *error) {
+/* Only integers count that no other value could give another meaning. */
+static bool keys_ascend(const Reader *reader, ptrdiff_t position, Style style, Range *kept) {
+    Range range = *kept;
+    for (size_t row = 0; row < reader->count; row++) {
+        const Field *field = reader_field(reader, row, position);
+        CellValue cell;
+        if (field->length == 0 ||
+            !cell_read(field->bytes, field->length, (Type){.kind = TYPE_INTEGER}, style, &cell) ||
+            cell.shows || !range_extend(&range, cell.value)) {
+            return false;
+        }
+    }
+    *kept = range;
+    return true;
+}
+
+static EbbStatus gather_batch(Profile *profile, Worker *worker, EbbError *error) {
     (void)error;
     const Reader *reader = &worker->reader;
     for (size_t i = 0; i < profile->columns.count; i++) {
         const Column *column = &profile->columns.items[i];
         const ptrdiff_t position = reader_position(reader, profile->name_of[i]);
+        const Style style = profile_style(profile->snapshot, reader->part, column);
         if (position >= 0) {
             evidence_gather(&worker->evidence[i], reader_field(reader, 0, position), reader->count,
-                            reader->part->layout.names.count, column->type,
-                            profile_style(profile->snapshot, reader->part, column));
+                            reader->part->layout.names.count, column->type, style);
+        }
+        if (column == profile->key && !profile->unsorted &&
+            (position < 0 ||
+             !keys_ascend(reader, position, style, &profile->ranges[worker->task]))) {
+            profile->unsorted = true;
         }
     }
     return EBB_OK;
@@ -106,7 +132,7 @@ static EbbStatus blame_field(const Profile *profile, const Reader *reader, size_
     return fits && !ambiguous ? EBB_OK : profile_fail(reader, row, field, column, ambiguous, error);
 }
 
-static EbbStatus blame_batch(const Profile *profile, Worker *worker, EbbError *error) {
+static EbbStatus blame_batch(Profile *profile, Worker *worker, EbbError *error) {
     for (size_t row = 0; row < worker->reader.count; row++) {
         for (size_t at = 0; at < profile->columns.count; at++) {
             TRY(blame_field(profile, &worker->reader, row, at, error));
@@ -116,8 +142,9 @@ static EbbStatus blame_batch(const Profile *profile, Worker *worker, EbbError *e
 }
 
 static EbbStatus visit_stretch(void *context, size_t number, size_t task, EbbError *error) {
-    const Profile *profile = context;
+    Profile *profile = context;
     Worker *worker = &profile->workers[number];
+    worker->task = task;
     worker->reader.snapshot = profile->snapshot;
     worker->reader.claimed_too = profile->claimed_too;
     worker->reader.surveying = profile->visit == gather_batch;
@@ -194,7 +221,9 @@ static EbbStatus prepare(Profile *profile, EbbError *error) {
     const size_t width = profile->columns.count;
     profile->name_of = pool_alloc(&profile->pool, width * sizeof *profile->name_of);
     profile->verdicts = pool_alloc(&profile->pool, width * sizeof *profile->verdicts);
-    bool enough = profile->name_of && profile->verdicts;
+    profile->ranges =
+        pool_alloc(&profile->pool, profile->snapshots[0]->segment_count * sizeof(Range));
+    bool enough = profile->name_of && profile->verdicts && profile->ranges;
     for (size_t i = 0; i < profile->worker_count; i++) {
         profile->workers[i].evidence = pool_alloc(&profile->pool, width * sizeof(Evidence));
         enough &= profile->workers[i].evidence != NULL;
@@ -230,6 +259,15 @@ static void add_all_columns(const Profile *profile, Arena *arena, Columns *colum
     }
 }
 
+/* The order of a key of one column is followed where all of one snapshot is seen. */
+static const Column *key_to_follow(const Profile *profile) {
+    const Snapshot *snapshot = profile->snapshots[0];
+    const Names key = snapshot->source.key;
+    const bool whole = profile->snapshot_count == 1 &&
+                       snapshot_pending(snapshot) == (int64_t)snapshot->record_count;
+    return whole && key.count == 1 ? columns_find(profile->columns, key.items[0]) : NULL;
+}
+
 static EbbStatus gather(Profile *profile, Arena *arena, Columns *columns, EbbError *error) {
     add_all_columns(profile, arena, columns);
     for (size_t i = 0; i < profile->snapshot_count; i++) {
@@ -239,7 +277,15 @@ static EbbStatus gather(Profile *profile, Arena *arena, Columns *columns, EbbErr
     TRY(arena_check(arena, error));
     profile->columns = *columns;
     TRY(prepare(profile, error));
-    return needs_evidence(profile) ? run_pass(profile, gather_batch, error) : EBB_OK;
+    if (!needs_evidence(profile)) {
+        return EBB_OK;
+    }
+    Snapshot *first = profile->snapshots[0];
+    profile->key = key_to_follow(profile);
+    profile->unsorted = !profile->key;
+    TRY(run_pass(profile, gather_batch, error));
+    first->key_ascends = !profile->unsorted && ranges_ascend(profile->ranges, first->segment_count);
+    return EBB_OK;
 }
 
 static bool needs_claimed(const Profile *profile, Columns before) {
@@ -304,4 +350,9 @@ EbbStatus snapshot_profile_together(Snapshot *const *snapshots, size_t count, Ar
 
 EbbStatus snapshot_profile(Snapshot *snapshot, Arena *arena, Columns *columns, EbbError *error) {
     return snapshot_profile_together(&snapshot, 1, arena, columns, error);
+}
+
+bool snapshot_key_ascends(const Snapshot *snapshot, Columns key) {
+    return snapshot->key_ascends && key.count == 1 && key.items[0].type.kind == TYPE_INTEGER &&
+           names_have(snapshot->source.key, key.items[0].name);
 }
