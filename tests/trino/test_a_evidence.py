@@ -59,6 +59,20 @@ class Evidence(TrinoTest):
             self.load_both(T="id,v | 1,a | 2,b")
         self.assertEqual(self.trino("SELECT count(*) FROM $_source.t"), [[2]])
 
+    def test_a_version_that_was_passed_over(self):
+        self.script("""
+            DEFINE SOURCE T SYSTEMS[A, B]; END
+            IMPORT SOURCE P PRIMARYKEY[p] TRACKDELETES
+            IMPORT SOURCE L PRIMARYKEY[tag]
+            IMPORT SOURCE T PRIMARYKEY[id] TRACKDELETES PARENT[P[p] MATCHING [p]] THEN DELETE [L[tag] MATCHING [tag]]
+        """)
+        outranked = {"B/T.csv": "id,p,tag | 1,y,a | 2,y,a"}
+        self.load_both(P="p | x | y", L="tag | z", files={"A/T.csv": "id,p,tag | 1,x,a | 2,y,b", **outranked})
+        self.load_both(P="p | y", L="tag | b", files=outranked)
+        self.load_both(P="p | x | y", files=outranked)
+        self.assert_same_tables()
+        self.assert_rows("SELECT id, p FROM source.T", "1,y")
+
     def test_systems_lists_windows_and_the_guard(self):
         self.script("""
             DEFINE SOURCE STOCK PRIMARYKEY[id]; SYSTEMS[A, B]; END
