@@ -8,9 +8,6 @@
 
 #include "change/load.h"
 
-/* Lets the stored rows claim their records, then fits the table to the rest. Changes no row. */
-EBB_CHECKED EbbStatus stage_recognise(Load *load);
-
 /* Binds {records} to the pending records. */
 EBB_CHECKED EbbStatus stage_read_pending(Load *load);
 
@@ -18,6 +15,8 @@ EBB_CHECKED EbbStatus stage_read_pending(Load *load);
 EBB_CHECKED EbbStatus stage_prepare(Load *load);
 /* After that, binds {parsed} to the others. */
 EBB_CHECKED EbbStatus stage_offer(Load *load);
+/* Adds them to {staged}. */
+EBB_CHECKED EbbStatus stage_pending(Load *load);
 
 /* Binds {staged}, {met}, {delivered} and {undelivered}. A first load goes straight into the table,
  * and only the keys that need a decision are staged. */

@@ -1,20 +1,3 @@
--- A row that went by cascade is unseen too: evidence of its own stops it from returning with its
--- parent. With SYSTEMS so is any other dead row, since its system may let go of it.
-
--- name: SQL_IS_UNSEEN
-CASE WHEN t._ebb_dead AND t._ebb_reason = 'cascade' THEN {speaks} OR t._ebb_system IS NULL
-     WHEN t._ebb_dead THEN {system|{speaks}||FALSE}
-     WHEN {system|t.@ IS NULL||FALSE} THEN TRUE
-     WHEN {speaks} THEN NOT {claimed}
-     ELSE FALSE END
-
--- name: SQL_UNSEEN_AGAIN
-SELECT {fields} FROM {held} t JOIN {unseen} u
-ON {key|t.@ = u.@| AND |t._ebb_row = u._ebb_row} AND {system~t,u}
-
--- name: SQL_CLAIM_FILTERED
-DELETE FROM ebb.filtered t WHERE CASE WHEN table_id = {table_id} THEN NOT {claimed} ELSE FALSE END
-
 -- name: SQL_REMEMBER_FILTERED
 INSERT INTO ebb.filtered SELECT {table_id}, _ebb_print FROM {records} t WHERE NOT {admitted}
 
@@ -55,30 +38,6 @@ SELECT t._ebb_print, {row} AS _ebb_row FROM {table} t JOIN {troubled} x ON {key^
 
 -- name: SQL_UNLOAD_TROUBLED
 DELETE FROM {table} t WHERE {row} IN (SELECT _ebb_row FROM {troubled})
-
--- name: SQL_MET
-SELECT {fields} FROM {touching} t
-
--- name: SQL_ANY_MET
-SELECT 1 FROM {touching} t LIMIT 1
-
--- name: SQL_MET_UNHASHED
-SELECT {fields_unhashed} FROM {touching} t
-
--- name: SQL_TIED
-SELECT DISTINCT h._ebb_row FROM {met} h JOIN {staged} t ON {key=t,h}
-WHERE NOT t._ebb_directive AND {version~t,h}
-
--- name: SQL_MET_WITH_TIES
-SELECT * FROM {met} t WHERE _ebb_row NOT IN (SELECT _ebb_row FROM {tied})
-UNION ALL
-SELECT {fields} FROM {held} t WHERE _ebb_row IN (SELECT _ebb_row FROM {tied})
-
--- name: SQL_STAGED_OR_UNSEEN
-SELECT {key} FROM {staged} UNION ALL SELECT {key} FROM {unseen}
-
--- name: SQL_CLAIMED_AMONG_MET
-SELECT _ebb_print FROM {met} t WHERE NOT _ebb_dead AND {speaks}
 
 -- name: SQL_RECOGNISED
 SELECT * FROM {held} t WHERE {claiming} AND NOT _ebb_dead AND {speaks}

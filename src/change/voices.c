@@ -216,8 +216,8 @@ EbbStatus voices_hear(Load *load, Delivery *delivery, Remotes remotes) {
     return arena_check(load->sql.arena, load->sql.error);
 }
 
-/* A condition that the system of `t` is in one of two states. */
-static const char *system_in(const Load *load, int state, int other_state) {
+/* The systems that are in one of two states, as SQL. */
+static Names systems_in(const Load *load, int state, int other_state) {
     Arena *arena = load->sql.arena;
     Names literals = {0};
     EACH(voice, load->voices) {
@@ -225,6 +225,12 @@ static const char *system_in(const Load *load, int state, int other_state) {
             LIST_ADD(arena, &literals, sql_literal(arena, voice->system));
         }
     }
+    return literals;
+}
+
+/* A condition that the system of `t` is one of these. */
+static const char *system_among(const Load *load, Names literals) {
+    Arena *arena = load->sql.arena;
     if (literals.count == 0 || !load_has_systems(load)) {
         return literals.count ? "TRUE" : "FALSE";
     }
@@ -252,8 +258,10 @@ static void bind_files(Load *load) {
 
 void voices_bind(Load *load) {
     Sql *sql = &load->sql;
-    sql_bind(sql, "speaks", system_in(load, VOICE_ROWS, VOICE_EMPTY));
-    sql_bind(sql, "declared_empty", system_in(load, VOICE_EMPTY, VOICE_EMPTY));
+    const Names speakers = systems_in(load, VOICE_ROWS, VOICE_EMPTY);
+    sql_bind(sql, "speakers", names_join(sql->arena, speakers, ", "));
+    sql_bind(sql, "speaks", system_among(load, speakers));
+    sql_bind(sql, "declared_empty", system_among(load, systems_in(load, VOICE_EMPTY, VOICE_EMPTY)));
     Text cases = {.arena = sql->arena};
     EACH(voice, load->voices) {
         text_addf(&cases, " WHEN %td THEN %s", voice - load->voices.items,

@@ -5,6 +5,7 @@
 
 #include "base/text.h"
 #include "dataset/changes.sql.h"
+#include "engine/among.h"
 #include "warehouse/journal.h"
 
 #include <string.h>
@@ -101,13 +102,22 @@ static const char *cause(const Upkeep *upkeep) {
     return changed.count ? names_join(arena, changed, ", ") : NULL;
 }
 
+static EbbStatus remove_rows(const Upkeep *upkeep, Sql sql, Tally tally) {
+    if (tally.null_keys) {
+        return sql_run(&sql, SQL_REMOVE_WITH_NULLS);
+    }
+    const bool single = upkeep->shape->face.key.count == 1;
+    const Picking removed = {
+        .value = "({key})", .among = SQL_REMOVED_KEYS, .count = single ? tally.removed : 0};
+    TRY(among_bind(&sql, "picked", removed, NULL));
+    return sql_run(&sql, "DELETE FROM {table} WHERE {picked}");
+}
+
 static EbbStatus write_changes(const Upkeep *upkeep, Sql sql, Tally tally) {
     if (tally.lost) {
         TRY(report_loss(upkeep, &sql, tally.lost));
     }
-    if (tally.removed) {
-        TRY(sql_run(&sql, tally.null_keys ? SQL_REMOVE_WITH_NULLS : SQL_REMOVE));
-    }
+    TRY(tally.removed ? remove_rows(upkeep, sql, tally) : EBB_OK);
     if (tally.added) {
         TRY(sql_run(&sql, SQL_ADD));
     }

@@ -54,8 +54,8 @@ _ebb_reason = 'listed' AND _ebb_was AND NOT _ebb_was_dead AND _ebb_list IN ({wei
 -- name: SQL_LOST
 (SELECT {key#c} AS key FROM {changes} c WHERE {lost})
 
--- name: SQL_REMOVE
-DELETE FROM {table} WHERE ({key}) IN (SELECT {key} FROM {changes} WHERE _ebb_was)
+-- name: SQL_REMOVED_KEYS
+SELECT {key} FROM {changes} WHERE _ebb_was
 
 -- name: SQL_REMOVE_WITH_NULLS
 DELETE FROM {table} AS t WHERE EXISTS (SELECT 1 FROM {changes} c WHERE {key^c,t})

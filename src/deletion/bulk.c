@@ -26,7 +26,7 @@ static bool is_simple(const Load *load) {
 static bool is_worthwhile(const Load *load) {
     const int64_t pending = records_pending(load);
     return load->claiming && load->table->key.count && table_has_handle(load->table) &&
-           !engine_is_remote(load->batch->options) && pending >= LEAST_RECORDS &&
+           load->batch->short_cuts && pending >= LEAST_RECORDS &&
            pending >= load->stored / LEAST_SHARE;
 }
 
@@ -46,7 +46,8 @@ static void bind_limits(const Load *load, Sql *sql) {
 static EbbStatus pair_records(const Load *load, Sql *sql, Sieve **sieve) {
     bind_limits(load, sql);
     sql_bind(sql, "hash_of_values", key_hash_of_values(sql));
-    TRY(among_bind(sql, "picked", "t._ebb_row", "SELECT _ebb_row FROM {unseen}", load->unseen));
+    TRY(among_bind(sql, "picked",
+                   (Picking){"t._ebb_row", "SELECT _ebb_row FROM {unseen} u", load->unseen}, NULL));
     sql_bind_query(sql, "stored", SQL_STORED);
     TRY(sieve_open(sql, records_pending(load), sieve));
     engine_bound_rows(sql->engine, records_pending(load));
@@ -78,10 +79,11 @@ static EbbStatus leave_the_rest(Load *load, Sql sql, int64_t replaced) {
     if (replaced == 0) {
         return EBB_OK;
     }
-    TRY(among_bind(&sql, "picked", "t._ebb_row",
-                   "SELECT _ebb_row FROM {plain} p WHERE _ebb_row IS NOT NULL", replaced));
+    TRY(among_bind(&sql, "picked",
+                   (Picking){"t._ebb_row",
+                             "SELECT _ebb_row FROM {plain} p WHERE _ebb_row IS NOT NULL", replaced},
+                   NULL));
     TRY(sql_keep(&sql, "unseen", SQL_STILL_UNSEEN, &load->unseen));
-    TRY(frugal_drop(sql.engine, sql_fill(&load->sql, "{unseen}"), sql.error));
     sql_bind(&load->sql, "unseen", sql_fill(&sql, "{unseen}"));
     return EBB_OK;
 }

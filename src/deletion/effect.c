@@ -1,10 +1,10 @@
 #include "deletion/effect.h"
 
+#include "change/pick.h"
 #include "change/systems.h"
 #include "deletion/directive.h"
 #include "deletion/effect.sql.h"
 #include "deletion/history.h"
-#include "engine/among.h"
 #include "engine/dialect.h"
 #include "warehouse/journal.h"
 
@@ -37,8 +37,11 @@ static EbbStatus publish_delta(const Load *load, int64_t entries) {
     sql_bind_names(&sql, "wanted", wanted);
     sql_bind_names(&sql, "wanted_stamp", stamped);
     sql_bind_names(&sql, "wanted_unstamped", names_without(sql.arena, wanted, stamped));
-    TRY(among_bind(&sql, "picked", "{row}",
-                   "SELECT _ebb_row FROM {outcome} WHERE _ebb_action IS NOT NULL", entries));
+    const Picking changed = {.value = "t._ebb_row",
+                             .among =
+                                 "SELECT _ebb_row FROM {outcome} o WHERE _ebb_action IS NOT NULL",
+                             .count = entries};
+    TRY(pick_rows(load, &sql, "old_rows", SQL_OLD_ROWS, wanted, changed));
     TRY(sql_keep(&sql, "before", SQL_BEFORE, NULL));
     TRY(sql_keep(&sql, "after", SQL_AFTER, NULL));
     sql_bind_template(&sql, "shown", "{wanted_unstamped} {wanted_stamp|, @} {flag|, @}, _ebb_gone");
@@ -72,8 +75,10 @@ static EbbStatus write_rows(const Load *load, Writes writes) {
         TRY(sql_run(&sql, SQL_MARK));
     }
     if (writes.removed) {
-        TRY(among_bind(&sql, "picked", "{row}", "SELECT _ebb_row FROM {outcome} WHERE _ebb_remove",
-                       writes.removed));
+        const Picking removed = {.value = "{row}",
+                                 .among = "SELECT _ebb_row FROM {outcome} o WHERE _ebb_remove",
+                                 .count = writes.removed};
+        TRY(among_bind(&sql, "picked", removed, NULL));
         TRY(sql_run(&sql, SQL_REMOVE));
     }
     sql_bind_template(&sql, "stored_columns", SQL_STORED_COLUMNS);

@@ -8,9 +8,12 @@ SELECT {unstamped|c.@},
        CASE WHEN o._ebb_dead THEN o._ebb_at END AS _ebb_deleted_at, o._ebb_dead, o._ebb_action
 FROM {changes} c JOIN {outcome} o ON {key=c,o} WHERE o._ebb_write
 
+-- name: SQL_OLD_ROWS
+SELECT {wanted|t.@} {flag|, t.@}, t._ebb_row FROM {rows} t
+
 -- name: SQL_BEFORE
 SELECT {wanted|t.@} {flag|, t.@}, o._ebb_action = 'deleted' AS _ebb_gone, o._ebb_mark, o._ebb_at
-FROM {table} t JOIN {outcome} o ON {row} + 0 = o._ebb_row WHERE o._ebb_action IS NOT NULL AND {picked}
+FROM {old_rows} t JOIN {outcome} o ON t._ebb_row = o._ebb_row WHERE o._ebb_action IS NOT NULL
 
 -- name: SQL_AFTER
 SELECT {wanted_unstamped} {wanted_stamp|, @} {flag|, @}, _ebb_action = 'deleted' AS _ebb_gone

@@ -40,7 +40,7 @@ static EbbStatus keep_last_versions(Sql *sql, const Load *load, Ties ties, int64
         tied = names_union(sql->arena, tied, tie->ours);
     }
     sql_bind_names(sql, "tied", tied);
-    TRY(among_bind(sql, "picked", "{row}", SQL_STORED_LEAVING, leaving));
+    TRY(among_bind(sql, "picked", (Picking){"{row}", SQL_STORED_LEAVING, leaving}, NULL));
     return sql_keep(sql, "last_versions", SQL_LAST_VERSIONS, NULL);
 }
 

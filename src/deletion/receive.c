@@ -6,6 +6,7 @@
 #include "change/edit.h"
 #include "change/faults.h"
 #include "change/keys.h"
+#include "change/recognise.h"
 #include "change/shape.h"
 #include "change/stage.h"
 #include "change/systems.h"
@@ -146,7 +147,7 @@ EbbStatus sources_receive(Loads loads, Delivery *delivery) {
             TRY(batch_shared_step(load->batch, edit_follow(load)));
         }
         load->memory.in_place = load->import->source.table != NULL;
-        TRY(stage_recognise(load));
+        TRY(recognise_records(load));
         if (load->import->track_set) {
             TRY(track_set_shape(load));
         }

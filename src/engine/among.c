@@ -4,30 +4,20 @@
 
 enum { MANY = 2000 };
 
-EbbStatus among_bind(Sql *sql, const char *name, const char *value, const char *query,
-                     int64_t count) {
-    value = sql_fill(sql, value);
-    query = sql_fill(sql, query);
-    const char *condition = arena_format(sql->arena, "%s IN (%s)", value, query);
-    TRY(arena_check(sql->arena, sql->error));
-    if (count >= MANY && sql->engine->driver->among) {
-        TRY(sql->engine->driver->among(sql->engine, value, query, &condition, sql->error));
-    }
-    sql_bind(sql, name, condition);
-    return EBB_OK;
+bool among_pays(const Engine *engine, int64_t count) {
+    return count >= MANY && engine->driver->among;
 }
 
-EbbStatus among_bind_rows(Sql *sql, const char *name, const char *rows, Columns key,
-                          const char *others, int64_t count) {
-    Sql scope = *sql;
-    Arena *arena = sql->arena;
-    const char *query = arena_format(arena, "{among&%s,%s}", rows, others);
-    sql_bind_columns(&scope, "among", key);
-    if (count >= MANY && sql->engine->driver->among && columns_are_one_integer(key)) {
-        TRY(among_bind(&scope, "picked", "t.{among}",
-                       arena_format(arena, "SELECT {among} FROM {%s} o", others), count));
-        query = arena_format(arena, "(SELECT * FROM {%s} t WHERE {picked})", rows);
+EbbStatus among_bind(Sql *sql, const char *name, Picking picking, bool *joinless) {
+    const char *value = sql_fill(sql, picking.value), *query = sql_fill(sql, picking.among);
+    const char *quick = NULL;
+    TRY(arena_check(sql->arena, sql->error));
+    if (among_pays(sql->engine, picking.count)) {
+        TRY(sql->engine->driver->among(sql->engine, value, query, &quick, sql->error));
     }
-    sql_bind(sql, name, sql_fill(&scope, query));
+    sql_bind(sql, name, quick ? quick : arena_format(sql->arena, "%s IN (%s)", value, query));
+    if (joinless) {
+        *joinless = quick != NULL;
+    }
     return EBB_OK;
 }

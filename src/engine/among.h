@@ -4,12 +4,16 @@
 
 #include "engine/sql.h"
 
-/* Binds `name` to a condition that holds where `value`, a BIGINT, is among those that `query` gives
- * now. Both are templates. `count` is about how many there are. */
-EBB_CHECKED EbbStatus among_bind(Sql *sql, const char *name, const char *value, const char *query,
-                                 int64_t count);
+/* Both texts are templates. */
+typedef struct Picking {
+    const char *value;
+    const char *among; /* a query of one column, which is read at once */
+    int64_t count;     /* of its rows, roughly */
+} Picking;
 
-/* Binds `name` to the rows of the relation `rows` that have, in the columns `key`, the values of a
- * row of the relation `others`. Both are names that are bound. */
-EBB_CHECKED EbbStatus among_bind_rows(Sql *sql, const char *name, const char *rows, Columns key,
-                                      const char *others, int64_t count);
+/* Whether that many are worth a bitmap, on this engine. */
+bool among_pays(const Engine *engine, int64_t count);
+
+/* Binds `name` to the condition that the value is among the others, which have its type.
+ * `joinless`, unless NULL, tells whether the engine needs no join for it. */
+EBB_CHECKED EbbStatus among_bind(Sql *sql, const char *name, Picking picking, bool *joinless);

@@ -32,7 +32,7 @@ typedef struct Driver {
                       EbbError *error);
     EbbStatus (*visit)(Engine *engine, const char *query, FeedTest test, void *context,
                        EbbError *error);
-    /* May be NULL. Replaces `condition` if it has a quicker one. */
+    /* May be NULL. Sets `condition` if it has one that needs no join. */
     EbbStatus (*among)(Engine *engine, const char *value, const char *query, const char **condition,
                        EbbError *error);
 } Driver;

@@ -101,7 +101,7 @@ EbbStatus run_open_warehouse(Run *run) {
     sql_bind_number(sql, "run", batch->summary->run);
     sql_bind(sql, "now", arena_format(sql->arena, "TIMESTAMP '%s'", batch->now));
     TRY(user_identify(&run->warehouse, options, &batch->user, &batch->sender));
-    batch->packs = !options->no_fast_path && !engine_is_remote(options);
+    batch->packs = batch->short_cuts = !options->no_fast_path && !engine_is_remote(options);
     return check_user(batch);
 }
 

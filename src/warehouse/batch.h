@@ -73,6 +73,7 @@ typedef struct Batch {
     const char *now;    /* as in EbbOptions */
     const User *user;   /* NULL for the owner */
     const char *sender; /* whose rows the run is about, in tables that have a SENDER */
+    bool short_cuts;    /* it may take those that only DuckDB has */
     bool packs;         /* its journal entries may be packed, since it will not change them */
     EbbSummary *summary;
     LIST(BatchTable) tables; /* in the order of Plan.tables */

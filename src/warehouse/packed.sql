@@ -20,8 +20,10 @@ SELECT r.run, table_id, table_name, sender, coalesce(key, CAST(number AS VARCHAR
        r.started_at, 'first load', NULL, NULL, NULL
 FROM packed JOIN labels USING (label) JOIN runs r ON r.run = first_run
 
+-- The cause of a cascade is its parent.
+
 -- name: SQL_WORDED
-SELECT e.* REPLACE (nullif(cause, parent_table || ' ' || parent_key) AS cause) FROM {entries} e
+SELECT e.* REPLACE (CASE WHEN parent_key IS NULL THEN cause END AS cause) FROM {entries} e
 
 -- name: SQL_OWN_LABELS
 SELECT * FROM ebb.labels WHERE run = {run} AND table_id = {table_id}

@@ -47,9 +47,12 @@ static void take_numbers(duckdb_result result, Bitmap *bitmap) {
     }
 }
 
-/* Leaves it without words if the numbers are too far apart, or if there are none. */
+/* Leaves it without words unless there are integers, and they lie close enough. */
 static void fill_bitmap(Arena *arena, duckdb_result result, Bitmap *bitmap) {
     *bitmap = (Bitmap){.least = INT64_MAX, .most = INT64_MIN};
+    if (duckdb_column_type(&result, 0) != DUCKDB_TYPE_BIGINT) {
+        return;
+    }
     take_numbers(result, bitmap);
     const uint64_t last = (uint64_t)bitmap->most - (uint64_t)bitmap->least;
     if (last < MOST_BITS && last < duckdb_row_count(&result) * MOST_BITS_A_NUMBER) {
@@ -65,8 +68,7 @@ EbbStatus engine_duckdb_among(Engine *engine, const char *value, const char *que
     Arena *arena = &engine->arena;
     Bitmap *bitmap = ARENA_NEW(arena, Bitmap);
     const char *name = arena_format(arena, "_ebb_among_%" PRId64, ++engine->serial);
-    const char *sql =
-        arena_format(arena, "SELECT CAST(n AS BIGINT) FROM (%s) r (n) WHERE n IS NOT NULL", query);
+    const char *sql = arena_format(arena, "SELECT n FROM (%s) r (n) WHERE n IS NOT NULL", query);
     TRY(arena_check(arena, error));
     duckdb_result result;
     TRY(engine_duckdb_query(engine, sql, &result, error));

@@ -59,6 +59,9 @@ EBB_CHECKED EbbStatus engine_duckdb_fail(const Engine *engine, const char *messa
 /* Work tables: makes their names known, readies those that `sql` changes, and frees them. */
 EBB_CHECKED EbbStatus engine_duckdb_offer_work(Engine *engine, EbbError *error);
 EBB_CHECKED EbbStatus engine_duckdb_ready_work(Engine *engine, const char *sql, EbbError *error);
+/* Sets `added` to -1 unless `sql` only adds to a held result, and that has been done. */
+EBB_CHECKED EbbStatus engine_duckdb_extend_work(Engine *engine, const char *sql, int64_t *added,
+                                                EbbError *error);
 void engine_duckdb_drop_work(Engine *engine);
 /* Frees one, and says so, if it is held rather than a temporary table. */
 bool engine_duckdb_release(Engine *engine, const char *name);

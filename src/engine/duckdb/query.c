@@ -115,6 +115,12 @@ EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *re
 EbbStatus engine_duckdb_execute(Engine *engine, const char *sql, int64_t *affected,
                                 EbbError *error) {
     duckdb_result result;
+    int64_t added;
+    TRY(engine_duckdb_extend_work(engine, sql, &added, error));
+    if (added >= 0) {
+        *(affected ? affected : &added) = added;
+        return EBB_OK;
+    }
     TRY(engine_duckdb_ready_work(engine, sql, error));
     TRY(engine_duckdb_query(engine, sql, &result, error));
     if (affected) { /* CREATE TABLE AS gives its count only as a result */

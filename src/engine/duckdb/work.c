@@ -12,6 +12,7 @@
 
 enum {
     CELL_BYTES = 16,
+    MOST_EXTENSIONS = 3, /* each copies the rows so far */
     HELD_SHARE = 5,  /* of DuckDB's limit, which is itself four fifths of the machine's memory */
     LEAST_WIDTH = 32 /* assumed of a result, whose width is known only afterwards */
 };
@@ -20,7 +21,8 @@ struct Work {
     const char *name;
     duckdb_result result;
     size_t cells; /* of the room, that it takes */
-    bool held;    /* `result` has the rows */
+    size_t extensions;
+    bool held; /* `result` has the rows */
 };
 
 typedef struct Scan {
@@ -246,6 +248,39 @@ static EbbStatus hold_if_it_fits(Engine *engine, Work *work, const char *query, 
         most = rows_that_fit(engine, columns.count);
     }
     return bound <= most ? try_holding(engine, work, query, SIZE_MAX, error) : EBB_OK;
+}
+
+/* The query of "INSERT INTO work query", if that is all of `sql` and has no side effects. */
+static const char *extension_of(const Work *work, const char *rest) {
+    const char *query = rest + strlen(work->name);
+    query += strspn(query, " \n");
+    return strncmp(query, "SELECT ", strlen("SELECT ")) == 0 && !strchr(query, ';') &&
+                   !strstr(query, FEED_TEST_PREFIX)
+               ? query
+               : NULL;
+}
+
+EbbStatus engine_duckdb_extend_work(Engine *engine, const char *sql, int64_t *added,
+                                    EbbError *error) {
+    static const char verb[] = "INSERT INTO ";
+    Work *work =
+        strncmp(sql, verb, strlen(verb)) == 0 ? find_held(engine, sql + strlen(verb)) : NULL;
+    const char *query = work ? extension_of(work, sql + strlen(verb)) : NULL;
+    *added = -1;
+    if (!query || work->extensions == MOST_EXTENSIONS) {
+        return EBB_OK;
+    }
+    Work longer = {.name = work->name, .extensions = work->extensions + 1};
+    query = arena_format(&engine->arena, "FROM %s UNION ALL (%s\n)", work->name, query);
+    TRY(arena_check(&engine->arena, error));
+    TRY(hold_if_it_fits(engine, &longer, query, 0, error));
+    if (longer.held) {
+        *added = (int64_t)(duckdb_row_count(&longer.result) - duckdb_row_count(&work->result));
+        engine->room += work->cells;
+        release(work);
+        *work = longer;
+    }
+    return EBB_OK;
 }
 
 EbbStatus engine_duckdb_keep(Engine *engine, Arena *arena, const char *label, const char *query,
