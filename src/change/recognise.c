@@ -83,9 +83,14 @@ static EbbStatus claim_stored(Load *load) {
         !load_has_systems(load)) {
         return claim_bare(load);
     }
-    const Claimants held = {.query = load_has_silent_system(load) ? SQL_HELD_BY_SPEAKERS : SQL_HELD,
-                            .unclaimed = SQL_IS_UNSEEN};
-    return claim_frugally(load, held, load->carried);
+    if (!load_has_systems(load)) {
+        return claim_frugally(load, (Claimants){.query = SQL_HELD, .unclaimed = SQL_IS_UNSEEN}, load->carried);
+    }
+    const char *speaks = sql_fill(sql, "{speaks}");
+    sql_bind(sql, "speaks", "(t._ebb_system IS NOT NULL)");
+    TRY(claim_frugally(load, (Claimants){.query = SQL_HELD_BY_SPEAKERS, .unclaimed = SQL_IS_UNSEEN}, load->carried));
+    sql_bind(sql, "speaks", speaks);
+    return EBB_OK;
 }
 
 static EbbStatus claim(Load *load) {

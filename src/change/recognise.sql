@@ -11,7 +11,7 @@ CASE WHEN t._ebb_dead AND t._ebb_reason = 'cascade' THEN {speaks} OR t._ebb_syst
 -- name: SQL_HELD
 SELECT {fields} FROM {held} t
 
--- The condition lets the engine pass over the rows of a silent system.
+-- The engine passes over a silent system's rows, and {speaks} need not compare names again.
 
 -- name: SQL_HELD_BY_SPEAKERS
 SELECT {fields} FROM (SELECT * FROM {held} t WHERE t._ebb_system IN ({speakers}) OR t._ebb_system IS NULL) t

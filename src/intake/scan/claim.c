@@ -13,13 +13,15 @@ enum {
     NEARBY = 4,
     BATCH = 128,
     SPARSE_STRIDE = 32,
-    PATIENCE_SHARE = 256 /* haste is given up once this share of the rows has been lost */
+    PATIENCE_SHARE = 16,    /* haste is given up once this share of the rows has been lost */
+    HOPELESS_SHARE = 256 /* or this share, if they are most of those that were tried */
 };
 
 typedef struct Claimer {
     Snapshot *snapshot;
     const Index *sparse;
     const Index *_Atomic full;
+    atomic_size_t tried;
     atomic_size_t lost;    /* rows in batches that were mostly missed */
     pthread_rwlock_t lock; /* keeps hasty claims out while the full index is built */
 } Claimer;
@@ -179,12 +181,14 @@ static bool give_up_haste(Claimer *claimer) {
 
 static void claim_prints(void *context, const Fingerprint *prints, size_t count, bool *answers) {
     Claimer *claimer = context;
-    const bool lost = claimer->lost > claimer->snapshot->record_count / PATIENCE_SHARE;
+    const size_t share = claimer->lost > claimer->tried / 2 ? HOPELESS_SHARE : PATIENCE_SHARE;
+    const bool lost = claimer->lost > claimer->snapshot->record_count / share;
     if (claimer->full || (lost && give_up_haste(claimer))) {
         claim_thoroughly(claimer->snapshot, claimer->full, prints, count, answers);
         return;
     }
     pthread_rwlock_rdlock(&claimer->lock);
+    claimer->tried += count;
     if (claim_hastily(claimer, prints, count, answers) < count / 2) {
         claimer->lost += count;
     }
