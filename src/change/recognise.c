@@ -84,11 +84,13 @@ static EbbStatus claim_stored(Load *load) {
         return claim_bare(load);
     }
     if (!load_has_systems(load)) {
-        return claim_frugally(load, (Claimants){.query = SQL_HELD, .unclaimed = SQL_IS_UNSEEN}, load->carried);
+        return claim_frugally(load, (Claimants){.query = SQL_HELD, .unclaimed = SQL_IS_UNSEEN},
+                              load->carried);
     }
     const char *speaks = sql_fill(sql, "{speaks}");
     sql_bind(sql, "speaks", "(t._ebb_system IS NOT NULL)");
-    TRY(claim_frugally(load, (Claimants){.query = SQL_HELD_BY_SPEAKERS, .unclaimed = SQL_IS_UNSEEN}, load->carried));
+    TRY(claim_frugally(load, (Claimants){.query = SQL_HELD_BY_SPEAKERS, .unclaimed = SQL_IS_UNSEEN},
+                       load->carried));
     sql_bind(sql, "speaks", speaks);
     return EBB_OK;
 }

@@ -50,8 +50,7 @@ static EbbStatus write_first(Load *load, Sieve **sieve, int64_t *troubled) {
     const int64_t rows = records_pending(load);
     const bool keyed = load->table->key.count > 0;
     const Columns key = columns_pick(sql->arena, load->table->columns, table_bare_key(load->table));
-    const bool hasty =
-        keyed && load->batch->short_cuts;
+    const bool hasty = keyed && load->batch->short_cuts;
     const bool sorted = hasty && snapshot_key_ascends(load->snapshot, key);
     sql_bind_bool(sql, "sift", true);
     sql_bind_bool(sql, "suspect", !sorted);

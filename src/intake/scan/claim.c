@@ -13,7 +13,7 @@ enum {
     NEARBY = 4,
     BATCH = 128,
     SPARSE_STRIDE = 32,
-    PATIENCE_SHARE = 16,    /* haste is given up once this share of the rows has been lost */
+    PATIENCE_SHARE = 16, /* haste is given up once this share of the rows has been lost */
     HOPELESS_SHARE = 256 /* or this share, if they are most of those that were tried */
 };
 
