@@ -10,6 +10,11 @@ from generate import Changes, generate, layouts
 
 
 class Senders(HmisTest):
+    def test_a_new_warehouse_has_small_blocks_and_an_erasure_keeps_them(self):
+        self.upload(Client="PersonalID | 1 | 2")
+        self.ebb("erase", "Client", "1", "--yes")
+        self.assert_rows("SELECT max(block_size) FROM pragma_database_size()", "65536")
+
     def test_sources_are_kept_apart(self):
         for source, name in (("north", "Ann"), ("south", "Bo")):
             self.upload("--source", source, cover={"ImplementationID": source}, Client=f"PersonalID,FirstName | 1,{name}",

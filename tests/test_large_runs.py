@@ -64,6 +64,14 @@ class RandomNights(Large):
         self.same_rows("source.T", "main.D", "ebb.journal")
 
 
+class SmallFeed(Large):
+    def test_rows_of_a_large_table_are_compared_by_value_where_their_versions_tie(self):
+        self.script("IMPORT SOURCE T PRIMARYKEY[id] LUD[version]")
+        self.night(1, T=lines("id,version,v", [(n, 1, "a") for n in range(100000)]))
+        self.night(2, T="id,version,v | 1,1,a | 2,1,b | 3,2,a | 4,0,b | -1,1,a")
+        self.assert_journal("-1,inserted, | 2,updated, | 3,updated, | 4,ignored,outdated")
+
+
 class PackedJournal(Large):
     def cascade(self, clauses=""):
         self.script(SCRIPT.format(clauses=f"{PARENT} {clauses}"))

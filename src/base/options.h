@@ -28,6 +28,7 @@ struct EbbOptions {
     int wait;       /* seconds to wait for a locked warehouse */
     int threads;    /* never 0: the usable cores, until it is set */
     const char *memory_limit;
+    bool many_columns; /* a new one will have hundreds, as for HMIS */
 
     /* The delivery */
     const char *data;

@@ -42,11 +42,27 @@ bool admit_can_lose_lud(const Load *load) {
            load->import->parents.count + load->plan->lists.count > 0;
 }
 
+/* One statement answers for all the run's tables. */
+static EbbStatus find_remembered(const Load *load, bool *any) {
+    Batch *batch = load->batch;
+    *any = false;
+    if (!load_has_directives(load) && !admit_can_lose_lud(load)) {
+        return EBB_OK;
+    }
+    if (batch->remembering.width == 0) {
+        TRY(sql_rows(&load->sql, SQL_REMEMBERING, &batch->remembering));
+    }
+    for (size_t i = 0; i < batch->remembering.count; i++) {
+        *any = *any || rows_number(batch->remembering, i, 0) == load->table->id;
+    }
+    return EBB_OK;
+}
+
 /* Binds {against_deletion}: the delivered row `t` is no newer than the deletion of its key. */
-static void bind_deletions(Load *load) {
+static void bind_deletions(Load *load, bool remembers) {
     Sql *sql = &load->sql;
     const Column *lud = load_typed_column(load, load->import->lud.text);
-    const bool remembers = load_has_directives(load) || admit_can_lose_lud(load);
+    const bool has_dead = load->memory.flagged || load_has_systems(load);
     const bool dated = load->import->as_of && (!lud || type_is_time(lud->type));
     sql_bind_template(sql, "sent_at",
                       dated ? "coalesce(greatest({lud|t.@,} {as_of}, {as_of}), {lud|t.@,} {as_of})"
@@ -58,7 +74,7 @@ static void bind_deletions(Load *load) {
                  : "TRUE");
     sql_bind_template(sql, "against_directive", remembers ? SQL_AGAINST_DIRECTIVE : "FALSE");
     sql_bind_template(sql, "against_deletion",
-                      dated ? SQL_AGAINST_ANY_DELETION : "{against_directive}");
+                      dated && has_dead ? SQL_AGAINST_ANY_DELETION : "{against_directive}");
     sql_bind_template(sql, "join_remembered",
                       remembers ? "LEFT JOIN {remembered} d ON d._ebb_key = {key#t}" : "");
 }
@@ -70,7 +86,9 @@ EbbStatus admit_offers(Load *load) {
          !load->import->as_of && !load->import->outdated_if)) {
         return EBB_OK;
     }
-    bind_deletions(load);
+    bool remembers;
+    TRY(find_remembered(load, &remembers));
+    bind_deletions(load, remembers);
     sql_bind(sql, "outdated_if", lookup_condition(load, load->import->outdated_if));
     TRY(problems_check(load->batch->problems, sql->error));
     int64_t frozen = 0;

@@ -12,6 +12,9 @@ SELECT key AS _ebb_key, TRY_CAST(deleted_as_of AS {time}) AS _ebb_deleted_as_of,
        superseded_as_of AS _ebb_superseded_as_of
 FROM ebb.directives WHERE table_id = {table_id} {of_sender}
 
+-- name: SQL_REMEMBERING
+SELECT DISTINCT table_id FROM ebb.directives
+
 -- _ebb_present says that a refused row may still bring its deleted key back.
 -- A row that is only spelled anew passes the window, so that its fingerprint is brought up to date.
 

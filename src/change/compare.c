@@ -1,6 +1,7 @@
 #include "change/compare.h"
 
 #include "change/compare.sql.h"
+#include "engine/tally.h"
 
 EbbStatus compare_offers(Load *load) {
     if (load->staged.rows == 0 && !load->merged) {
@@ -18,9 +19,15 @@ EbbStatus compare_offers(Load *load) {
 }
 
 EbbStatus compare_doubtful(const Load *load) {
-    int64_t doubt = 0;
+    Rows verdicts = {0};
     if (load->changes.rows && !load->fresh) {
-        TRY(sql_number(&load->sql, SQL_ANY_DOUBT, &doubt));
+        TRY(tally_rows(&load->sql, "{changes}", names_of(load->sql.arena, "_ebb_verdict"),
+                       &verdicts));
     }
-    return doubt ? sql_run(&load->sql, SQL_SETTLE) : EBB_OK;
+    for (size_t i = 0; i < verdicts.count; i++) {
+        if (name_equal(rows_text(verdicts, i, 0), "doubtful")) {
+            return sql_run(&load->sql, SQL_SETTLE);
+        }
+    }
+    return EBB_OK;
 }

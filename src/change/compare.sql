@@ -20,9 +20,6 @@ ON c._ebb_row = s._ebb_row
 WHEN MATCHED THEN UPDATE SET {lacked|@ = s.@,| } _ebb_digest = NULL,
     _ebb_verdict = CASE WHEN c._ebb_verdict = 'same' THEN 'same' ELSE 'doubtful' END
 
--- name: SQL_ANY_DOUBT
-SELECT 1 FROM {changes} WHERE _ebb_verdict = 'doubtful' LIMIT 1
-
 -- name: SQL_SETTLE
 MERGE INTO {changes} c
 USING (SELECT d._ebb_row, {compared~d,t} AS _ebb_same {incidental|, t.@| }

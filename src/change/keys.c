@@ -8,7 +8,7 @@
 /* The first of `names` whose cell is true, in the row's cells from `from` on. */
 static const char *first_marked(Rows rows, size_t from, Names names) {
     EACH(name, names) {
-        if (name_equal(rows_text(rows, 0, from + (size_t)(name - names.items)), "true")) {
+        if (rows_truth(rows, 0, from + (size_t)(name - names.items))) {
             return *name;
         }
     }

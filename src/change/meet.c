@@ -5,6 +5,9 @@
 #include "change/records.h"
 #include "change/stage.h"
 
+/* From here on, the stored hashes take longer to read than another statement or two. */
+enum { MANY_HASHES = 100000 };
+
 static EbbStatus recall_claimed(Load *load) {
     TRY(records_recall(load, SQL_CLAIMED_AMONG_MET));
     load->summary->parsed += records_pending(load);
@@ -58,7 +61,8 @@ static EbbStatus meet_recognised(Load *load, int64_t *met) {
 static EbbStatus meet(Load *load) {
     Sql *sql = &load->sql;
     int64_t met;
-    if (!load->claiming && load->versions_differ && load->batch->short_cuts) {
+    if (!load->claiming && load->versions_differ && load->batch->short_cuts &&
+        (load->partial || load->stored >= MANY_HASHES)) {
         return meet_by_version(load);
     }
     if (!load->claiming) {

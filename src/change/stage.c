@@ -41,7 +41,7 @@ EbbStatus stage_pending(Load *load) {
         return EBB_OK;
     }
     TRY(stage_offer(load));
-    return load_add(load, &load->staged, "SELECT * FROM {parsed} p", NULL);
+    return load_add(load, &load->staged, SQL_ADMITTED, NULL);
 }
 
 /* Writes every row, and binds {troubled} to the keys that need the general path after all. */

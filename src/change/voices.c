@@ -248,6 +248,14 @@ static void bind_files(Load *load) {
     }
     text_add(&values, ") f (_ebb_file, _ebb_name))");
     sql_bind(&load->sql, "files", text_string(&values));
+    /* For the row `o`. One file's name needs no join. */
+    const bool lone = files.count == 1;
+    sql_bind_template(&load->sql, "join_files",
+                      lone ? "" : "LEFT JOIN {files} f ON f._ebb_file = o._ebb_file");
+    sql_bind(&load->sql, "file_name",
+             lone ? arena_format(arena, "CASE o._ebb_file WHEN 0 THEN %s WHEN -1 THEN '' END",
+                                 sql_literal(arena, files.items[0].name))
+                  : "f._ebb_name");
     const char *delivery = files.count ? files.items[0].name : "--empty";
     if (files.count > 1) {
         delivery = arena_format(arena, "%s and %s", delivery,

@@ -81,8 +81,11 @@ static EbbStatus write_rows(const Load *load, Writes writes) {
         TRY(among_bind(&sql, "picked", removed, NULL));
         TRY(sql_run(&sql, SQL_REMOVE));
     }
+    if (writes.written == 0) {
+        return EBB_OK;
+    }
     sql_bind_template(&sql, "stored_columns", SQL_STORED_COLUMNS);
-    return writes.written ? sql_run(&sql, SQL_WRITE) : EBB_OK;
+    return sql_run(&sql, writes.all_changes ? SQL_WRITE_ALL : SQL_WRITE);
 }
 
 static EbbStatus write_verdicts(Load *load) {

@@ -29,20 +29,20 @@ SELECT {sender|{sender_name}||_ebb_system}, {key#o}, _ebb_action, _ebb_why,
        CASE WHEN _ebb_action = 'deleted' THEN _ebb_at ELSE {now} END,
        CASE WHEN _ebb_action = 'deleted' THEN _ebb_cause
             WHEN _ebb_why = 'cascade' THEN _ebb_parent_table || ' ' || _ebb_parent_key
-            ELSE f._ebb_name END,
+            ELSE {file_name} END,
        CASE WHEN _ebb_line > 0 AND (_ebb_action = 'deleted' OR NOT _ebb_doomed) THEN _ebb_line END,
        CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_table END,
        CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_key END,
        CASE WHEN {implied} AND _ebb_action = 'deleted' THEN _ebb_first END, {key_number|o.@||NULL}
-FROM {outcome} o LEFT JOIN {files} f ON f._ebb_file = o._ebb_file
+FROM {outcome} o {join_files}
 WHERE _ebb_action IS NOT NULL
 
 -- name: SQL_IGNORED_ENTRIES
 SELECT {sender|{sender_name}||system}, key, 'ignored', reason, {now},
-       CASE WHEN _ebb_note IS NULL THEN f._ebb_name
-            ELSE f._ebb_name || coalesce(' line ' || CAST(_ebb_line AS VARCHAR), '') || ': ' || _ebb_note END,
+       CASE WHEN _ebb_note IS NULL THEN {file_name}
+            ELSE {file_name} || coalesce(' line ' || CAST(_ebb_line AS VARCHAR), '') || ': ' || _ebb_note END,
        CASE WHEN _ebb_line > 0 AND _ebb_note IS NULL THEN _ebb_line END, NULL, NULL
-FROM {ignored} i JOIN {files} f ON f._ebb_file = i._ebb_file
+FROM {ignored} o {join_files}
 
 -- name: SQL_REMOVE
 DELETE FROM {table} t WHERE {picked}
@@ -58,6 +58,12 @@ WHEN MATCHED THEN UPDATE SET
 
 -- name: SQL_WRITE
 INSERT INTO {table} ({stored_columns}) SELECT {stored_columns} FROM {written} w
+
+-- The same when every change is written, and none is a deleted row.
+
+-- name: SQL_WRITE_ALL
+INSERT INTO {table} ({unstamped|@,| } _ebb_print, _ebb_digest, _ebb_first {flag|, @} {system|, @})
+SELECT {unstamped|@,| } _ebb_print, _ebb_digest, _ebb_first {flag|, FALSE} {system|, @} FROM {changes} c
 
 -- A snapshot weighs every key afresh. Otherwise a verdict stands until its key is touched again.
 

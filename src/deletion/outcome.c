@@ -1,20 +1,26 @@
 #include "deletion/outcome.h"
 
 #include "deletion/outcome.sql.h"
+#include "engine/tally.h"
 
 static EbbStatus count_outcome(Load *load, Writes *writes) {
+    enum { ACTION, WHY, REMOVE, MARK, WRITE, KEPT_OUT, DEAD, LOADED, COUNT };
+    const char *columns[] = {"_ebb_action", "_ebb_why",      "_ebb_remove", "_ebb_mark",
+                             "_ebb_write",  "_ebb_kept_out", "_ebb_dead",   "_ebb_loaded"};
     Rows rows;
-    TRY(sql_rows(&load->sql, SQL_COUNTS, &rows));
+    TRY(tally_rows(&load->sql, "{outcome}", (Names){.items = columns, .count = COUNT}, &rows));
     for (size_t i = 0; i < rows.count; i++) {
-        const char *action = rows_text(rows, i, 0);
-        summary_count(load->sql.arena, load->summary, action, rows_text(rows, i, 1),
-                      rows_number(rows, i, 2));
-        writes->entries += action ? rows_number(rows, i, 2) : 0;
-        writes->removed += rows_number(rows, i, 3);
-        writes->marked += rows_number(rows, i, 4);
-        writes->written += rows_number(rows, i, 5);
-        writes->kept_out += rows_number(rows, i, 6);
-        load->loaded -= rows_number(rows, i, 7);
+        const char *action = rows_text(rows, i, ACTION);
+        const int64_t count = rows_number(rows, i, COUNT);
+        summary_count(load->sql.arena, load->summary, action, rows_text(rows, i, WHY), count);
+        writes->entries += action ? count : 0;
+        writes->removed += rows_truth(rows, i, REMOVE) ? count : 0;
+        writes->marked += rows_truth(rows, i, MARK) ? count : 0;
+        writes->written += rows_truth(rows, i, WRITE) ? count : 0;
+        writes->written_live +=
+            rows_truth(rows, i, WRITE) && !rows_truth(rows, i, DEAD) ? count : 0;
+        writes->kept_out += rows_truth(rows, i, KEPT_OUT) ? count : 0;
+        load->loaded -= rows_truth(rows, i, LOADED) ? count : 0;
     }
     return EBB_OK;
 }
@@ -22,7 +28,7 @@ static EbbStatus count_outcome(Load *load, Writes *writes) {
 static EbbStatus count_ignored(const Load *load) {
     Rows rows = {0};
     if (load->ignored.rows) {
-        TRY(sql_rows(&load->sql, SQL_COUNT_IGNORED, &rows));
+        TRY(tally_rows(&load->sql, "{ignored}", names_of(load->sql.arena, "reason"), &rows));
     }
     for (size_t i = 0; i < rows.count; i++) {
         summary_count(load->sql.arena, load->summary, "ignored", rows_text(rows, i, 0),
@@ -33,10 +39,7 @@ static EbbStatus count_ignored(const Load *load) {
 
 static void bind_actions(Load *load) {
     Sql *sql = &load->sql;
-    sql_bind_query(sql, "going",
-                   load->candidates.rows ? "SELECT * FROM {doomed} d" : SQL_NONE_GOING);
-    sql_bind(sql, "side", load->candidates.rows ? "FULL" : "LEFT");
-    sql_bind_query(sql, "facts", SQL_FACTS);
+    sql_bind_query(sql, "facts", load->candidates.rows ? SQL_FACTS : SQL_FACTS_WITHOUT_EVIDENCE);
     sql_bind_query(sql, "actions", SQL_ACTIONS);
 }
 
@@ -56,6 +59,7 @@ EbbStatus outcome_decide(Load *load, Writes *writes) {
     } else {
         TRY(sql_keep(sql, "outcome", SQL_OUTCOME, NULL));
         TRY(count_outcome(load, writes));
+        writes->all_changes = writes->written_live == load->changes.rows;
     }
     summary_count(sql->arena, load->summary, "inserted", NULL, load->loaded);
     load->summary->kept_out = writes->kept_out;

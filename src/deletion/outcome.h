@@ -6,6 +6,8 @@
 /* How many rows each kind of write has. */
 typedef struct Writes {
     int64_t entries, removed, marked, written, kept_out;
+    int64_t written_live;
+    bool all_changes; /* every row of {changes} is written, and is live */
 } Writes;
 
 /* Binds {outcome}, which outcome.sql describes, and counts it into the summary. */

@@ -6,6 +6,7 @@
 --   _ebb_write              its row in {changes} is stored
 --   _ebb_mark               the stored row stays, with a new flag or reason
 --   _ebb_kept_out           it was delivered, and evidence keeps it from coming in or back
+--   _ebb_loaded             a first load has put it into the table, and counted it as inserted
 
 -- name: SQL_FACTS
 SELECT {key|coalesce(c.@, d.@) AS @},
@@ -24,15 +25,16 @@ SELECT {key|coalesce(c.@, d.@) AS @},
            AS _ebb_parent_table,
        CASE WHEN d._ebb_was IS NULL THEN c._ebb_parent_key ELSE d._ebb_parent_key END
            AS _ebb_parent_key
-FROM {changes} c {side} JOIN {going} d ON {key=c,d}
+FROM {changes} c FULL JOIN {doomed} d ON {key=c,d}
 
--- As {doomed} when it is empty, and much quicker to plan.
+-- The same when {doomed} is empty, and much quicker to plan.
 
--- name: SQL_NONE_GOING
-SELECT {key}, _ebb_row, _ebb_was, _ebb_first, _ebb_system, _ebb_reason, _ebb_reason AS _ebb_evidence,
-       _ebb_deleted_at AS _ebb_at, _ebb_reason AS _ebb_cause, _ebb_line, _ebb_parent_table,
-       _ebb_parent_key
-FROM {changes} c WHERE FALSE
+-- name: SQL_FACTS_WITHOUT_EVIDENCE
+SELECT {key}, _ebb_row, _ebb_was, _ebb_first, _ebb_system, FALSE AS _ebb_doomed,
+       _ebb_was = 'dead' AND _ebb_back IS NULL AS _ebb_dead, _ebb_reason AS _ebb_old_reason, _ebb_reason,
+       _ebb_deleted_at AS _ebb_at, _ebb_verdict, _ebb_stale, _ebb_back, _ebb_file,
+       CAST(NULL AS VARCHAR) AS _ebb_cause, _ebb_line, _ebb_parent_table, _ebb_parent_key
+FROM {changes} c
 
 -- name: SQL_ACTIONS
 SELECT f.*,
@@ -58,18 +60,10 @@ SELECT * FROM (
                AND _ebb_reason IS DISTINCT FROM _ebb_old_reason AS _ebb_mark,
            _ebb_doomed AND _ebb_action IS DISTINCT FROM 'deleted'
                AND CASE WHEN _ebb_was = 'dead' THEN _ebb_back IS NOT DISTINCT FROM 'returned'
-                        ELSE _ebb_row IS NOT NULL OR _ebb_verdict IS NOT NULL END AS _ebb_kept_out
+                        ELSE _ebb_row IS NOT NULL OR _ebb_verdict IS NOT NULL END AS _ebb_kept_out,
+           _ebb_was = 'none' AND _ebb_row IS NOT NULL AS _ebb_loaded
     FROM {actions} a) o
 WHERE _ebb_action IS NOT NULL OR _ebb_write OR _ebb_remove OR _ebb_mark OR _ebb_kept_out
-
--- name: SQL_COUNTS
-SELECT _ebb_action, _ebb_why, count(*), count(CASE WHEN _ebb_remove THEN 1 END),
-       count(CASE WHEN _ebb_mark THEN 1 END), count(CASE WHEN _ebb_write THEN 1 END),
-       count(CASE WHEN _ebb_kept_out THEN 1 END), count(CASE WHEN _ebb_was = 'none' THEN _ebb_row END)
-FROM {outcome} GROUP BY 1, 2 ORDER BY 1, 2
-
--- name: SQL_COUNT_IGNORED
-SELECT reason, count(*) FROM {ignored} GROUP BY 1 ORDER BY 1
 
 -- name: SQL_KEPT_OUT
 SELECT {key#o} AS key, 'kept out' AS verdict, _ebb_reason AS reason, _ebb_reason AS evidence,

@@ -18,6 +18,7 @@
 #include "deletion/keyless.h"
 #include "deletion/returns.h"
 #include "deletion/track_set.h"
+#include "engine/alone.h"
 
 static void carry(Load *load, Names names) {
     load->carried = names_union(load->sql.arena, load->carried, names);
@@ -139,7 +140,13 @@ EbbStatus sources_receive(Loads loads, Delivery *delivery) {
     if (loads.count == 0) {
         return EBB_OK;
     }
+    const Batch *batch = loads.items[0].batch;
+    int64_t records = 0;
     TRY(connect_and_hear(loads, delivery));
+    EACH(load, loads) {
+        records += load->records;
+    }
+    TRY(alone_begin(batch->sql.engine, records, batch->sql.error));
     EACH(load, loads) {
         announce(load, "Recognising the rows of");
         if (load->table->storage != STORAGE_NONE) {
@@ -152,7 +159,6 @@ EbbStatus sources_receive(Loads loads, Delivery *delivery) {
             TRY(track_set_shape(load));
         }
     }
-    const Batch *batch = loads.items[0].batch;
     const Columns *columns = batch_columns(batch);
     if (!columns) {
         return FAIL_MEMORY(batch->sql.error);

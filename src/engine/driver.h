@@ -10,8 +10,8 @@
 typedef struct Trino Trino;
 typedef struct Work Work;
 
-/* Each is as engine.h, stream.h, feed.h or among.h describes it. `close` is called even if `open`
- * failed. */
+/* Each is as engine.h, stream.h, feed.h, among.h or tally.h describes it. `close` is called even if
+ * `open` failed. */
 typedef struct Driver {
     EbbStatus (*open)(Engine *engine, EngineMode mode, EbbError *error);
     void (*close)(Engine *engine);
@@ -35,6 +35,8 @@ typedef struct Driver {
     /* May be NULL. Sets `condition` if it has one that needs no join. */
     EbbStatus (*among)(Engine *engine, const char *value, const char *query, const char **condition,
                        EbbError *error);
+    /* May be NULL. Gives false if it takes a statement after all. */
+    bool (*tally)(Engine *engine, Arena *arena, const char *name, Names columns, Rows *rows);
 } Driver;
 
 extern const Driver DUCKDB_DRIVER, TRINO_DRIVER;
@@ -60,6 +62,7 @@ struct Engine {
     double last_report; /* when progress was last reported */
     Engine *next;       /* among the process's open engines */
     bool streaming;     /* the next result is fetched a chunk at a time */
+    bool alone;         /* see alone.h */
     bool created;       /* the file is new, and nothing has been committed to it */
     bool drafting;      /* rewrite.h has made files, which go when the engine closes */
     int original;       /* while it works on a copy, a descriptor on the warehouse; otherwise -1 */

@@ -13,6 +13,10 @@ const char *rows_text(Rows rows, size_t row, size_t column) {
     return rows.cells[row * rows.width + column];
 }
 
+bool rows_truth(Rows rows, size_t row, size_t column) {
+    return name_equal(rows_text(rows, row, column), "true");
+}
+
 int64_t rows_number(Rows rows, size_t row, size_t column) {
     const char *text = rows_text(rows, row, column);
     return text ? strtoll(text, NULL, 10) : 0;

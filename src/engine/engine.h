@@ -22,6 +22,8 @@ typedef struct Rows {
 const char *rows_text(Rows rows, size_t row, size_t column);
 /* 0 for NULL. */
 int64_t rows_number(Rows rows, size_t row, size_t column);
+/* False for NULL. */
+bool rows_truth(Rows rows, size_t row, size_t column);
 
 /* Opens the warehouse `options->db`, waiting for its lock. `options` must outlive the engine. */
 EBB_CHECKED EbbStatus engine_open(const EbbOptions *options, EngineMode mode, Engine **engine,

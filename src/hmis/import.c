@@ -76,5 +76,7 @@ static EbbStatus import_export(Run *run, const void *request) {
 
 EbbStatus ebb_hmis_import(const EbbOptions *options, const char *path, EbbSummary **summary,
                           EbbError *error) {
-    return run_perform(options, "hmis import", import_export, path, summary, error);
+    EbbOptions own = *options;
+    own.many_columns = true;
+    return run_perform(&own, "hmis import", import_export, path, summary, error);
 }

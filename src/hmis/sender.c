@@ -63,9 +63,15 @@ EbbStatus sender_bind(const Batch *batch, const Cover *cover) {
         bound.hash_status = rows_text(rows, 0, 2);
     }
     TRY(check_same(batch, &bound, cover));
-    sql_bind_text(&sql, "implementation_id",
-                  either(cover->implementation_id, bound.implementation_id));
-    sql_bind_text(&sql, "source_id", either(cover->source_id, bound.source_id));
-    sql_bind_text(&sql, "hash_status", either(cover->hash_status, bound.hash_status));
-    return sql_run(&sql, SQL_BIND);
+    const char *const news[][3] = {
+        {"implementation_id", cover->implementation_id, bound.implementation_id},
+        {"source_id", cover->source_id, bound.source_id},
+        {"hash_status", cover->hash_status, bound.hash_status}};
+    bool changed = rows.count == 0 || batch->options->rebind;
+    for (size_t i = 0; i < COUNT_OF(news); i++) {
+        const char *sent = news[i][1], *known = news[i][2];
+        sql_bind_text(&sql, news[i][0], either(sent, known));
+        changed = changed || (sent && (!known || differ(sent, known)));
+    }
+    return changed ? sql_run(&sql, SQL_BIND) : EBB_OK;
 }

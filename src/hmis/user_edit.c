@@ -125,7 +125,9 @@ static EbbStatus transact(Edit *edit, EbbStatus (*work)(const Edit *), Arena *ar
 static EbbStatus perform(const EbbOptions *options, const char *name,
                          EbbStatus (*work)(const Edit *), EbbError *error) {
     Arena arena = {0};
-    Edit edit = {.options = options, .name = name};
+    EbbOptions own = *options;
+    own.many_columns = true;
+    Edit edit = {.options = &own, .name = name};
     const EbbStatus status = transact(&edit, work, &arena, error);
     warehouse_close(&edit.warehouse);
     arena_free(&arena);

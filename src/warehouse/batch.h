@@ -75,6 +75,7 @@ typedef struct Batch {
     const char *sender; /* whose rows the run is about, in tables that have a SENDER */
     bool short_cuts;    /* it may take those that only DuckDB has */
     bool packs;         /* its journal entries may be packed, since it will not change them */
+    Rows remembering;   /* once read: the IDs of the tables that have remembered directives */
     EbbSummary *summary;
     LIST(BatchTable) tables; /* in the order of Plan.tables */
     ListUses list_uses;      /* of the datasets' lists, traced to sources: see datasets_prepare */

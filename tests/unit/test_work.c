@@ -2,6 +2,7 @@
 #include "engine/feed.h"
 #include "engine/frugal.h"
 #include "engine/sql.h"
+#include "engine/tally.h"
 
 #include <setjmp.h>
 #include <stdlib.h>
@@ -132,6 +133,31 @@ static void frugal_work_spills_and_then_leaves_the_engine_as_it_was(void **state
     assert_int_equal(sql_run(&desk->sql, "SELECT * FROM {w}"), EBB_FAILED);
 }
 
+static void a_tally_is_the_same_for_few_rows_as_for_many(void **state) {
+    Desk *desk = *state;
+    const char *columns[] = {"s", "even"};
+    const char *const expected[][2] = {
+        {"a", "false"}, {"too long to be inlined", "true"}, {NULL, "false"}, {NULL, NULL}};
+    for (int64_t each = 1; each <= 10000; each *= 10) {
+        Rows rows;
+        sql_bind_number(&desk->sql, "rows", each * 4);
+        SUCCEEDS(sql_keep(&desk->sql, "w",
+                          "SELECT nullif(n % 4, 0) % 2 = 0 AS even, n, "
+                          "[NULL, NULL, 'too long to be inlined', 'a'][n % 4 + 1] AS s "
+                          "FROM range({rows}) r (n)",
+                          NULL));
+        SUCCEEDS(tally_rows(&desk->sql, "{w}", (Names){.items = columns, .count = 2}, &rows));
+        assert_int_equal(rows.count, COUNT_OF(expected));
+        for (size_t i = 0; i < rows.count; i++) {
+            for (size_t j = 0; j < 2; j++) {
+                const char *value = rows_text(rows, i, j);
+                assert_true(expected[i][j] ? name_equal(value, expected[i][j]) : !value);
+            }
+            assert_int_equal(rows_number(rows, i, 2), each);
+        }
+    }
+}
+
 #define TEST(function) cmocka_unit_test_setup_teardown(function, open_desk, close_desk)
 
 int main(void) {
@@ -140,6 +166,7 @@ int main(void) {
         TEST(every_kind_of_change_sees_the_rows_as_they_were),
 
         TEST(a_result_that_is_too_large_is_whole_in_a_table),
+        TEST(a_tally_is_the_same_for_few_rows_as_for_many),
         TEST(a_frugal_scan_has_room_for_all_its_columns),
         TEST(frugal_work_spills_and_then_leaves_the_engine_as_it_was)};
     return cmocka_run_group_tests(tests, NULL, NULL);

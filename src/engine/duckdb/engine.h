@@ -27,6 +27,7 @@ EBB_CHECKED EbbStatus engine_duckdb_visit(Engine *engine, const char *query, Fee
                                           void *context, EbbError *error);
 EBB_CHECKED EbbStatus engine_duckdb_among(Engine *engine, const char *value, const char *query,
                                           const char **condition, EbbError *error);
+bool engine_duckdb_tally(Engine *engine, Arena *arena, const char *name, Names columns, Rows *rows);
 
 /* It sees NULLs too. One that takes DUCKDB_TYPE_ANY takes any number of arguments. */
 typedef struct Scalar {
@@ -43,6 +44,9 @@ EBB_CHECKED EbbStatus engine_duckdb_offer_scalar(const Engine *engine, const Sca
 /* Runs one statement, reporting progress. On success the caller destroys `result`. */
 EBB_CHECKED EbbStatus engine_duckdb_query(Engine *engine, const char *sql, duckdb_result *result,
                                           EbbError *error);
+
+/* 0 for a scratch engine. */
+int64_t engine_duckdb_file_size(const Engine *engine);
 
 /* A new warehouse is drafted under its name, this, and a random number. */
 #define ENGINE_DUCKDB_FIRST_DRAFT ".ebb-first-"
@@ -63,7 +67,9 @@ EBB_CHECKED EbbStatus engine_duckdb_ready_work(Engine *engine, const char *sql, 
 EBB_CHECKED EbbStatus engine_duckdb_extend_work(Engine *engine, const char *sql, int64_t *added,
                                                 EbbError *error);
 void engine_duckdb_drop_work(Engine *engine);
-/* Frees one, and says so, if it is held rather than a temporary table. */
+/* Its rows; NULL unless they are held rather than in a temporary table. */
+duckdb_result *engine_duckdb_held(const Engine *engine, const char *name);
+/* Frees one, and says so, if it is held. */
 bool engine_duckdb_release(Engine *engine, const char *name);
 /* Results may from now on have rows as large as the relation's. */
 void engine_duckdb_expect_rows(Engine *engine, const FeedRelation *relation);

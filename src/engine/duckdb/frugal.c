@@ -4,7 +4,6 @@
 #include "engine/duckdb/engine.h"
 
 #include <inttypes.h>
-#include <sys/stat.h>
 
 /* Each thread pins the blocks of a column's values and NULLs, both where it reads and where it
  * writes, and one more to compress them. */
@@ -56,8 +55,7 @@ EbbStatus frugal_spill(Engine *engine, Arena *arena, int64_t bytes, Frugal *frug
     if (engine->options->memory_limit) {
         return EBB_OK;
     }
-    struct stat file;
-    bytes += engine->path && stat(engine->path, &file) == 0 ? file.st_size : 0;
+    bytes += engine_duckdb_file_size(engine);
     *frugal = (Frugal){.room = engine->room, .unspilled = UNSPILLED_BASE + bytes / UNSPILLED_SHARE};
     engine->room = 0; /* a held result cannot spill */
     const int64_t limit = frugal->unspilled + THREAD_BYTES * (engine->options->threads + 1);

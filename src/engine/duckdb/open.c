@@ -20,6 +20,9 @@
 
 static const double LOCK_RETRY_SECONDS = 0.05;
 
+/* To add a row, DuckDB fills a new block for each column. These are a quarter of its usual size. */
+static const char SMALL_BLOCKS[] = ", BLOCK_SIZE 65536";
+
 /* File locks and the umask belong to the process, so its engines have to know of each other. */
 static struct {
     pthread_mutex_t mutex;
@@ -121,10 +124,9 @@ static EbbStatus start(Engine *engine, EbbError *error) {
     return status;
 }
 
-static EbbStatus attach(Engine *engine, const char *path, EbbError *error) {
-    const char *sql =
-        arena_format(&engine->arena, "ATTACH %s AS warehouse (TYPE duckdb%s)",
-                     sql_literal(&engine->arena, path), engine->writing ? "" : ", READ_ONLY");
+static EbbStatus attach(Engine *engine, const char *path, const char *settings, EbbError *error) {
+    const char *sql = arena_format(&engine->arena, "ATTACH %s AS warehouse (TYPE duckdb%s)",
+                                   sql_literal(&engine->arena, path), settings);
     TRY(arena_check(&engine->arena, error));
     return engine_execute(engine, sql, NULL, error);
 }
@@ -133,7 +135,8 @@ static EbbStatus attach(Engine *engine, const char *path, EbbError *error) {
 static EbbStatus create_file(Engine *engine, EbbError *error) {
     const char *draft = arena_format(&engine->arena, "%s" ENGINE_DUCKDB_FIRST_DRAFT "%08" PRIx32,
                                      engine->path, arc4random());
-    EbbStatus status = attach(engine, draft, error);
+    EbbStatus status =
+        attach(engine, draft, engine->options->many_columns ? SMALL_BLOCKS : "", error);
     if (status == EBB_OK) {
         status = engine_execute(engine, "DETACH warehouse", NULL, error);
     }
@@ -153,6 +156,11 @@ static ino_t file_number(const char *path) {
     return stat(path, &file) == 0 ? file.st_ino : 0;
 }
 
+int64_t engine_duckdb_file_size(const Engine *engine) {
+    struct stat file;
+    return engine->path && stat(engine->path, &file) == 0 ? file.st_size : 0;
+}
+
 static EbbStatus settle_in(Engine *engine, EbbError *error) {
     if (engine->writing) {
         engine_duckdb_remove_drafts(engine);
@@ -168,7 +176,8 @@ static EbbStatus try_attach(Engine *engine, const char **holder, EbbError *error
         TRY(create_file(engine, error));
     }
     const ino_t opened = file_number(engine->path);
-    const EbbStatus status = attach(engine, engine->path, error);
+    const EbbStatus status =
+        attach(engine, engine->path, engine->writing ? "" : ", READ_ONLY", error);
     const bool replaced = file_number(engine->path) != opened;
     if (status == EBB_OK && !replaced) {
         return settle_in(engine, error);
@@ -266,4 +275,5 @@ const Driver DUCKDB_DRIVER = {.open = open_engine,
                               .stream = engine_duckdb_stream,
                               .feed = engine_duckdb_feed,
                               .visit = engine_duckdb_visit,
-                              .among = engine_duckdb_among};
+                              .among = engine_duckdb_among,
+                              .tally = engine_duckdb_tally};

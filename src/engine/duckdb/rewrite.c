@@ -70,7 +70,10 @@ static EbbStatus attach_draft(Engine *engine, const char *ending, const char *na
     Sql sql = {.engine = engine, .arena = &engine->arena, .error = error};
     sql_bind_text(&sql, "path", beside(engine, ending));
     sql_bind(&sql, "name", name);
-    return sql_run(&sql, "ATTACH {path} AS {name} (TYPE duckdb)");
+    int64_t block_size;
+    TRY(sql_number(&sql, SQL_BLOCK_SIZE, &block_size));
+    sql_bind_number(&sql, "block_size", block_size);
+    return sql_run(&sql, "ATTACH {path} AS {name} (TYPE duckdb, BLOCK_SIZE {block_size})");
 }
 
 static EbbStatus copy_bytes(Engine *engine, int to, EbbError *error) {

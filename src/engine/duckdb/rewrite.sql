@@ -1,3 +1,6 @@
+-- name: SQL_BLOCK_SIZE
+SELECT block_size FROM pragma_database_size() WHERE database_name = 'warehouse'
+
 -- name: SQL_COPY_DEFINITIONS
 SET preserve_insertion_order = true;
 COPY FROM DATABASE {current} TO _ebb_new (SCHEMA)

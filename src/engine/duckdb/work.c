@@ -49,6 +49,11 @@ static Work *find_held(const Engine *engine, const char *text) {
                : NULL;
 }
 
+duckdb_result *engine_duckdb_held(const Engine *engine, const char *name) {
+    Work *work = find_held(engine, name);
+    return work && strcmp(work->name, name) == 0 ? &work->result : NULL;
+}
+
 static void resolve_name(duckdb_replacement_scan_info info, const char *name, void *engine) {
     if (find_held(engine, name)) {
         duckdb_value value = duckdb_create_varchar(name);
