@@ -17,7 +17,7 @@ static EbbStatus recall_claimed(Load *load) {
 /* Keeps, as {met}, the held rows with a key of {touched}, which has about `count` rows. */
 static EbbStatus keep_met(Load *load, const char *fields, int64_t count, int64_t *met) {
     Sql *sql = &load->sql;
-    const Columns key = columns_pick(sql->arena, load->table->columns, table_bare_key(load->table));
+    const Columns key = table_bare_columns(sql->arena, load->table);
     sql_bind_template(sql, "selected", fields);
     if (!columns_are_one_integer(key) || !among_pays(sql->engine, count)) {
         return sql_keep(sql, "met", "SELECT {selected} FROM {key&held,touched} t", met);

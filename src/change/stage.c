@@ -49,7 +49,7 @@ static EbbStatus write_first(Load *load, Sieve **sieve, int64_t *troubled) {
     Sql *sql = &load->sql;
     const int64_t rows = records_pending(load);
     const bool keyed = load->table->key.count > 0;
-    const Columns key = columns_pick(sql->arena, load->table->columns, table_bare_key(load->table));
+    const Columns key = table_bare_columns(sql->arena, load->table);
     const bool hasty = keyed && load->batch->short_cuts;
     const bool sorted = hasty && snapshot_key_ascends(load->snapshot, key);
     sql_bind_bool(sql, "sift", true);

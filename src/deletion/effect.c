@@ -50,11 +50,22 @@ static EbbStatus publish_delta(const Load *load, int64_t entries) {
     return EBB_OK;
 }
 
+static bool has_numbered_parents(const Load *load) {
+    EACH(match, load->import->parents) {
+        const Table *parent = loads_find(load->all, match->table)->table;
+        if (!columns_are_one_integer(table_bare_columns(load->sql.arena, parent))) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static EbbStatus write_journal(const Load *load, Writes writes) {
     const Sql *sql = &load->sql;
     const Table *table = load->table;
     const JournalChanges changes = {.query = SQL_ENTRIES,
                                     .count = writes.entries,
+                                    .numbered_parents = has_numbered_parents(load),
                                     .implied = table->journal_implied && !table->flag &&
                                                !load->fresh && load->summary->counts[EBB_DELETED]};
     if (writes.entries) {

@@ -46,8 +46,7 @@ void link_bind(const Link *link) {
     sql_bind(sql, "linked", link_condition(link, "p", "t"));
     sql_bind_columns(sql, "ours", ours);
     sql_bind_columns(sql, "theirs", theirs);
-    sql_bind_columns(sql, "parent_key",
-                     columns_pick(arena, parent->columns, table_bare_key(parent)));
+    sql_bind_columns(sql, "parent_key", table_bare_columns(arena, parent));
     sql_bind_text(sql, "parent_name", parent->name);
     sql_bind_number(sql, "parent_id", parent->id);
     sql_bind_text(sql, "link", names_join(arena, columns_names(arena, theirs), ","));
@@ -71,4 +70,9 @@ bool link_is_to_key(const Link *link) {
     Arena *arena = link->child->sql.arena;
     const Names theirs = name_list_texts(arena, link->match->theirs);
     return names_without(arena, table_bare_key(link->parent->table), theirs).count == 0;
+}
+
+bool link_is_by_integer(const Link *link) {
+    return columns_are_one_integer(pick(link->child, link->match->ours)) &&
+           columns_are_one_integer(pick(link->parent, link->match->theirs));
 }

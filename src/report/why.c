@@ -40,7 +40,7 @@ static EbbStatus bind_key(Story *story, Names values) {
     const Table *table = story->table;
     TRY(table_key_text(sql, table, values.items, values.count, &story->key));
     sql_bind_text(sql, "key_text", story->key);
-    const Columns key = columns_pick(sql->arena, table->columns, table_bare_key(table));
+    const Columns key = table_bare_columns(sql->arena, table);
     Text test = {.arena = sql->arena};
     Names typed = {0};
     for (size_t i = 0; i < key.count && i < values.count; i++) {

@@ -15,7 +15,7 @@ EbbStatus journal_write(const Sql *sql, const Table *table, const char *query) {
 }
 
 static void bind_key_number(Sql *sql, const Table *table) {
-    const Columns key = columns_pick(sql->arena, table->columns, table_bare_key(table));
+    const Columns key = table_bare_columns(sql->arena, table);
     sql_bind_columns(sql, "key_number", columns_are_one_integer(key) ? key : (Columns){0});
 }
 
@@ -27,7 +27,7 @@ EbbStatus journal_write_changes(const Batch *batch, const Sql *sql, const Table 
     sql_bind_query(&scope, "entries", SQL_NAMED);
     table_bind(&scope, table);
     if (changes.count >= WORTH_PACKING && batch->packs) {
-        return packed_write(&scope);
+        return packed_write(&scope, changes.numbered_parents);
     }
     sql_bind_query(&scope, "firsts", SQL_FIRSTS_OF_ENTRIES);
     TRY(changes.implied ? sql_run(&scope, SQL_WRITE_IMPLIED) : EBB_OK);

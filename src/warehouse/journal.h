@@ -19,7 +19,8 @@ typedef struct JournalChanges {
      * good, and the key as a BIGINT if {key_number}, a list of one column or none, has it. */
     const char *query;
     int64_t count;
-    bool implied; /* some may have a _ebb_first */
+    bool implied;          /* some may have a _ebb_first */
+    bool numbered_parents; /* every parent_key is an integer */
 } JournalChanges;
 
 /* As journal_write, for what a run does to a table's rows. */

@@ -10,7 +10,7 @@
 EBB_CHECKED EbbStatus packed_lay_out(const Sql *sql);
 
 /* Adds the bound {entries}, as journal_write_changes describes them, of the bound table. */
-EBB_CHECKED EbbStatus packed_write(const Sql *sql);
+EBB_CHECKED EbbStatus packed_write(const Sql *sql, bool numbered_parents);
 
 /* Moves them all into ebb.entries, where they can be changed. */
 EBB_CHECKED EbbStatus packed_unpack(const Sql *sql);

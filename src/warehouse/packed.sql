@@ -4,17 +4,18 @@ CREATE TABLE ebb.labels (
     sender VARCHAR, system VARCHAR, action VARCHAR NOT NULL, reason VARCHAR, cause VARCHAR,
     parent_table VARCHAR);
 
--- An entry has either a key or a number. first_run stands for a second entry, the implied one.
+-- A key is either text or a number, and so is a parent's. first_run stands for a second entry, the implied one.
 CREATE TABLE ebb.packed (
     label BIGINT NOT NULL, key {key_type}, number BIGINT, effective_at TIMESTAMP, line BIGINT,
-    parent_key {label}, first_run BIGINT);
+    parent_key {label}, parent_number BIGINT, first_run BIGINT);
 
 -- For the unnamed schema, see journal.sql.
 CREATE VIEW ebb.unpacked AS
 SELECT run, table_id, table_name, system, coalesce(key, CAST(number AS VARCHAR)) AS key, action, reason,
        effective_at, coalesce(cause, parent_table || ' ' || parent_key) AS cause, line, parent_table,
        parent_key
-FROM packed JOIN labels USING (label)
+FROM (SELECT * REPLACE (coalesce(parent_key, CAST(parent_number AS VARCHAR)) AS parent_key) FROM packed)
+JOIN labels USING (label)
 UNION ALL
 SELECT r.run, table_id, table_name, sender, coalesce(key, CAST(number AS VARCHAR)), 'inserted', NULL,
        r.started_at, 'first load', NULL, NULL, NULL
@@ -36,7 +37,8 @@ FROM (SELECT DISTINCT {words} FROM {worded} e EXCEPT SELECT {words} FROM {own_la
 
 -- name: SQL_PACK
 INSERT INTO ebb.packed
-SELECT l.label, {key_number|NULL, e.number||e.key, NULL}, e.effective_at, e.line, e.parent_key, e.first_run
+SELECT l.label, {key_number|NULL, e.number||e.key, NULL}, e.effective_at, e.line,
+       {parent}, e.first_run
 FROM {worded} e JOIN {own_labels} l ON {words~e,l}
 
 -- name: SQL_UNPACK

@@ -26,6 +26,10 @@ Names table_bare_key(const Table *table) {
     return (Names){.items = table->key.items, .count = table->key.count - (table->sender != NULL)};
 }
 
+Columns table_bare_columns(Arena *arena, const Table *table) {
+    return columns_pick(arena, table->columns, table_bare_key(table));
+}
+
 void table_bind(Sql *sql, const Table *table) {
     Arena *arena = sql->arena;
     const Names values = names_without(arena, columns_names(arena, table->columns), table->key);
@@ -37,7 +41,7 @@ void table_bind(Sql *sql, const Table *table) {
     sql_bind_columns(sql, "columns", table->columns);
     sql_bind_columns(sql, "key", columns_pick(arena, table->columns, table->key));
     sql_bind_columns(sql, "values", columns_pick(arena, table->columns, values));
-    sql_bind_columns(sql, "bare_key", columns_pick(arena, table->columns, table_bare_key(table)));
+    sql_bind_columns(sql, "bare_key", table_bare_columns(arena, table));
     sql_bind_names(sql, "sender", names_of(arena, table->sender));
     sql_bind_names(sql, "flag", names_of(arena, table->flag));
     if (table_has_handle(table) && !dialect_is_trino(arena)) {
@@ -48,7 +52,7 @@ void table_bind(Sql *sql, const Table *table) {
 }
 
 void table_bind_sender(Sql *sql, const Table *table, const char *sender) {
-    sql_bind_columns(sql, "key", columns_pick(sql->arena, table->columns, table_bare_key(table)));
+    sql_bind_columns(sql, "key", table_bare_columns(sql->arena, table));
     sql_bind_text(sql, "sender_name", table->sender ? sender : NULL);
     sql_bind_template(sql, "sent", "{sender|t.@ = {sender_name}||TRUE}");
     sql_bind_template(sql, "of_sender", "{sender|AND system = {sender_name}}");

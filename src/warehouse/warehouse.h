@@ -89,6 +89,7 @@ bool table_has_handle(const Table *table);
 void table_bind(Sql *sql, const Table *table);
 /* The key less the SENDER column. It is what the journal keeps, with the sender as `system`. */
 Names table_bare_key(const Table *table);
+Columns table_bare_columns(Arena *arena, const Table *table);
 /* Narrows what table_bind bound to one sender's rows, if the table has a SENDER. {key} is then the
  * bare key, {sender_name} the sender as text or NULL, {sent} whether the row `t` is its, and
  * {of_sender} "AND ..." for a bookkeeping table's WHERE. */

@@ -63,6 +63,12 @@ static void fill_bitmap(Arena *arena, duckdb_result result, Bitmap *bitmap) {
     }
 }
 
+/* Spelled with OR, it lets DuckDB skip row groups, but is not tested for every row. */
+static const char *limit(Arena *arena, const char *value, char side, int64_t number) {
+    return arena_format(arena, "(%s %c %" PRId64 " OR %s = %" PRId64 ")", value, side, number,
+                        value, number);
+}
+
 EbbStatus engine_duckdb_among(Engine *engine, const char *value, const char *query,
                               const char **condition, EbbError *error) {
     Arena *arena = &engine->arena;
@@ -75,8 +81,9 @@ EbbStatus engine_duckdb_among(Engine *engine, const char *value, const char *que
     fill_bitmap(arena, result, bitmap);
     duckdb_destroy_result(&result);
     if (bitmap->words) {
-        *condition = arena_format(arena, "(%s BETWEEN %" PRId64 " AND %" PRId64 " AND %s(%s))",
-                                  value, bitmap->least, bitmap->most, name, value);
+        *condition = arena_format(arena, "(%s(%s) AND %s AND %s)", name, value,
+                                  limit(arena, value, '>', bitmap->least),
+                                  limit(arena, value, '<', bitmap->most));
         const Scalar scalar = {.name = name,
                                .takes = DUCKDB_TYPE_BIGINT,
                                .gives = DUCKDB_TYPE_BOOLEAN,
