@@ -69,13 +69,17 @@ def hmis_scenarios(rows: int, ebb: str) -> list[Scenario]:
 
     first, again = "hmis import hmis/day1/export", "hmis import hmis/day2/export"
     small, large = rows // 40, rows // 2
+    upload = export(UPLOAD_RECORDS, Changes.of(0.5))
     return [
         Scenario("hmis-import", small, {"hmis/day1/export": export(small)}, Contender("ebb", (), first, check),
                  peer("hmis/day1/export"), "0.5x"),
         Scenario("hmis-reimport", large, {"hmis/day1/export": export(large), "hmis/day2/export": export(large, Changes.of(0.01))},
                  Contender("ebb", (first,), again, check), peer("hmis/day2/export"), "2x"),
-        Scenario("hmis-upload", small, {"hmis/day1/export": export(small), "hmis/upload.zip": export(UPLOAD_RECORDS, Changes.of(0.5))},
+        Scenario("hmis-upload", small, {"hmis/day1/export": export(small), "hmis/upload.zip": upload},
                  Contender("ebb", (first,), "hmis import hmis/upload.zip", check), goal="1 s"),
+        Scenario("hmis-upload-xml", small,
+                 {"hmis/day1/export": export(small), "hmis/upload": upload, "hmis/upload.xml": AsXml(upload)},
+                 Contender("ebb", (first,), "hmis import hmis/upload.xml", check), goal="1 s"),
         as_xml("hmis-xml-small", small),
         as_xml("hmis-xml-large", small * 4),
     ]

@@ -68,7 +68,8 @@ def export_date(folder):
 
 
 def write_as_xml(folder, path):
-    opening, closing = document(["\0"], export_date(folder)).split("\0")
+    sender = next(rows_of(folder / "Export.csv"))["ImplementationID"]
+    opening, closing = document(["\0"], export_date(folder), sender=sender).split("\0")
     with path.open("w") as file:
         file.write(opening)
         file.writelines(records_of_export(folder))

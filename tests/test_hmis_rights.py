@@ -120,6 +120,14 @@ class Users(HmisTest):
         self.ebb("user", status=2, says="one of: add, change, remove")
         self.ebb("user", "--help", says=["Usage: ebb user add", "Usage: ebb user list"])
 
+    def test_a_denial_points_out_an_agency_that_no_project_has(self):
+        self.upload(Client="PersonalID | 1")
+        self.ebb("user", "add", "max", "--agency", "O9")
+        deletion = "PersonalID,DateDeleted | 1,2026-02-01"
+        self.assertIn("No project has the OrganizationID O9", self.upload("--user", "max", Client=deletion).text)
+        self.upload(Project="ProjectID,OrganizationID | P9,O9")
+        self.assertNotIn("No project", self.upload("--user", "max", Client=deletion).text)
+
     def test_a_user_keeps_to_one_source(self):
         self.add_user("lee", "restore", "--source", "north")
         self.upload("--user", "lee", "--source", "south", Client="PersonalID | c1", status=1, says="only on the source north")

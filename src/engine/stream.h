@@ -15,6 +15,10 @@ typedef struct Stream Stream;
  * is closed. Close it even if this fails. */
 EBB_CHECKED EbbStatus stream_open(Engine *engine, Arena *arena, const char *query, Stream **stream,
                                   EbbError *error);
+/* The same, in DuckDB only, for a query of ebb's own whose columns are all VARCHAR. It is planned
+ * once, where the other is checked and described first. */
+EBB_CHECKED EbbStatus stream_open_own(Engine *engine, Arena *arena, const char *query,
+                                      Stream **stream, EbbError *error);
 /* Accepts NULL. */
 void stream_close(Stream *stream);
 

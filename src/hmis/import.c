@@ -1,5 +1,6 @@
 /* `ebb hmis import`: an ordinary run of the bundled rules. All that is special comes first: the
  * export's cover is read and checked, and gives the rules their parameters. */
+#include "hmis/agency_note.h"
 #include "hmis/rules.h"
 #include "hmis/sender.h"
 #include "hmis/settings.h"
@@ -71,6 +72,7 @@ static EbbStatus import_export(Run *run, const void *request) {
     run->batch.packs = run->batch.packs && !xml.document;
     TRY(run_apply_delivery(run));
     TRY(xml.document ? xml_journal_amend(run, &xml) : EBB_OK);
+    TRY(agency_note(run));
     return run_conclude(run);
 }
 

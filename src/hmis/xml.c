@@ -4,6 +4,7 @@
 #include "hmis/xml.h"
 
 #include "base/path.h"
+#include "engine/alone.h"
 #include "engine/dialect.h"
 #include "engine/frugal.h"
 #include "engine/stream.h"
@@ -170,7 +171,7 @@ static EbbStatus copy_rows(const Sql *sql, const char *file, Sheet *sheet, Sheet
     int64_t line = 2;
     const char *query = sql_fill(sql, SQL_IN_ORDER);
     TRY(arena_check(sql->arena, sql->error));
-    EbbStatus status = stream_open(sql->engine, sql->arena, query, &stream, sql->error);
+    EbbStatus status = stream_open_own(sql->engine, sql->arena, query, &stream, sql->error);
     for (size_t count = 1; count > 0 && status == EBB_OK;) {
         const Cell *cells = NULL;
         status = stream_next(stream, &cells, &count, sql->error);
@@ -255,12 +256,16 @@ static EbbStatus write_files_and_places(Translation *translation) {
     return arena_check(sql.arena, sql.error);
 }
 
-static int64_t draft_bytes(const XmlDrafts *drafts) {
-    int64_t bytes = 0;
+static EbbStatus suit_engine(const Translation *translation, Frugal *frugal) {
+    const XmlDrafts *drafts = &translation->drafts;
+    const Sql *sql = &translation->run->batch.sql;
+    int64_t bytes = 0, records = 0;
     for (size_t i = 0; i < drafts->files.count; i++) {
         bytes += drafts->items[i].spool.size;
+        records += drafts->items[i].records;
     }
-    return bytes;
+    return bytes > SMALL_DRAFTS ? frugal_spill(sql->engine, sql->arena, bytes, frugal, sql->error)
+                                : alone_begin(sql->engine, records, sql->error);
 }
 
 static EbbStatus translate(Translation *translation, XmlDocument document) {
@@ -284,13 +289,11 @@ static EbbStatus translate(Translation *translation, XmlDocument document) {
     }
     TRY(made_open(run->batch.options, document.path, &run->delivery, error));
     TRY(run_open_warehouse(run));
-    Engine *engine = run->batch.sql.engine;
     Frugal frugal = {0};
-    const int64_t bytes = draft_bytes(drafts);
-    TRY(bytes > SMALL_DRAFTS ? frugal_spill(engine, arena, bytes, &frugal, error) : EBB_OK);
+    TRY(suit_engine(translation, &frugal));
     TRY(prepare(translation));
     TRY(write_files_and_places(translation));
-    return frugal_end(engine, arena, frugal, error);
+    return frugal_end(run->batch.sql.engine, arena, frugal, error);
 }
 
 EbbStatus xml_deliver(Run *run, XmlDocument document, XmlTrace *trace) {

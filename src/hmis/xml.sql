@@ -27,7 +27,7 @@ FROM {rows} r LEFT JOIN (
     GROUP BY parent_id) p ON p.parent_id = r.{reference}
 
 -- name: SQL_IN_ORDER
-SELECT {carried}, CAST(xml_line AS VARCHAR) FROM {rows} r ORDER BY line
+SELECT {carried|CAST(@ AS VARCHAR)}, CAST(xml_line AS VARCHAR) FROM {rows} r ORDER BY line
 
 -- name: SQL_PLACES
 SELECT file, line, xml_line FROM {records} r

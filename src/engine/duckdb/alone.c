@@ -13,8 +13,8 @@ static EbbStatus set_alone(Engine *engine, bool alone, EbbError *error) {
 }
 
 EbbStatus alone_begin(Engine *engine, int64_t rows, EbbError *error) {
-    return engine->driver == &DUCKDB_DRIVER && engine->options->threads > 1 && rows <= FEW_ROWS &&
-                   engine_duckdb_file_size(engine) <= SMALL_FILE
+    return engine->driver == &DUCKDB_DRIVER && !engine->alone && engine->options->threads > 1 &&
+                   rows <= FEW_ROWS && engine_duckdb_file_size(engine) <= SMALL_FILE
                ? set_alone(engine, true, error)
                : EBB_OK;
 }

@@ -126,26 +126,51 @@ static EbbStatus next_cells(Stream *base, const Cell **cells, size_t *count, Ebb
     return failure ? engine_duckdb_fail(stream->engine, failure, error) : EBB_OK;
 }
 
+static DuckStream *new_stream(Engine *engine, Arena *arena, Stream **stream) {
+    DuckStream *it = ARENA_NEW(arena, DuckStream);
+    if (it) {
+        *it = (DuckStream){.base = {.next = next_cells, .close = close_stream}, .engine = engine};
+    }
+    *stream = it ? &it->base : NULL;
+    return it;
+}
+
+static EbbStatus start_stream(DuckStream *it, Arena *arena, const char *sql, EbbError *error) {
+    TRY(arena_check(arena, error));
+    it->engine->streaming = true;
+    const EbbStatus status = engine_duckdb_query(it->engine, sql, &it->result, error);
+    it->engine->streaming = false;
+    TRY(status);
+    it->cells = arena_alloc(arena, duckdb_column_count(&it->result) * duckdb_vector_size(),
+                            sizeof *it->cells);
+    return arena_check(arena, error);
+}
+
 EbbStatus engine_duckdb_stream(Engine *engine, Arena *arena, const char *query, Stream **stream,
                                EbbError *error) {
-    DuckStream *it = ARENA_NEW(arena, DuckStream);
+    DuckStream *it = new_stream(engine, arena, stream);
     if (!it) {
         return FAIL_MEMORY(error);
     }
-    *it = (DuckStream){.base = {.next = next_cells, .close = close_stream}, .engine = engine};
-    *stream = &it->base;
     if (is_other_statement(engine, arena, query)) {
         return FAIL(error, ONLY_SELECT);
     }
     TRY(keep_pivoted(engine, arena, &query, error));
     TRY(check_select(engine, query, error));
     TRY(engine_describe(engine, arena, query, &it->base.columns, error));
-    it->cells =
-        arena_alloc(arena, it->base.columns.count * duckdb_vector_size(), sizeof *it->cells);
-    const char *sql = as_text(arena, it->base.columns, query);
-    TRY(arena_check(arena, error));
-    engine->streaming = true;
-    const EbbStatus status = engine_duckdb_query(engine, sql, &it->result, error);
-    engine->streaming = false;
-    return status;
+    return start_stream(it, arena, as_text(arena, it->base.columns, query), error);
+}
+
+EbbStatus stream_open_own(Engine *engine, Arena *arena, const char *query, Stream **stream,
+                          EbbError *error) {
+    DuckStream *it = new_stream(engine, arena, stream);
+    if (!it) {
+        return FAIL_MEMORY(error);
+    }
+    TRY(start_stream(it, arena, query, error));
+    for (idx_t i = 0; i < duckdb_column_count(&it->result); i++) {
+        LIST_ADD(arena, &it->base.columns,
+                 (Column){.name = duckdb_column_name(&it->result, i), .type.kind = TYPE_TEXT});
+    }
+    return arena_check(arena, error);
 }
