@@ -17,7 +17,6 @@
 #include "deletion/rights.h"
 #include "deletion/scope.h"
 #include "deletion/track_set.h"
-#include "engine/alone.h"
 
 static bool has_key(const Load *load) {
     return load->table->key.count > 0;
@@ -120,5 +119,5 @@ EbbStatus sources_settle(Loads loads) {
     EACH(load, loads) {
         TRY(apply(load, writes[load - loads.items]));
     }
-    return alone_end(sql->engine, sql->error); /* which sources_receive may have begun */
+    return EBB_OK;
 }
