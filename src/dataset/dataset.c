@@ -6,6 +6,7 @@
 
 #include "dataset/list_uses.h"
 #include "dataset/upkeep.h"
+#include "engine/alone.h"
 
 #include <string.h>
 
@@ -362,6 +363,8 @@ static EbbStatus refresh(Upkeep *upkeep) {
 
 EbbStatus datasets_refresh(Datasets *datasets) {
     EACH(upkeep, datasets->list) {
+        /* A query may be dear however small the delivery is. */
+        TRY(alone_end((*upkeep)->sql.engine, (*upkeep)->sql.error));
         TRY(refresh(*upkeep));
     }
     return EBB_OK;
