@@ -146,7 +146,7 @@ EbbStatus sources_receive(Loads loads, Delivery *delivery) {
     EACH(load, loads) {
         records += load->records;
     }
-    TRY(alone_begin(batch->sql.engine, records, batch->sql.error));
+    TRY(alone_end_for(batch->sql.engine, records, batch->sql.error));
     EACH(load, loads) {
         announce(load, "Recognising the rows of");
         if (load->table->storage != STORAGE_NONE) {

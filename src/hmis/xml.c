@@ -264,8 +264,9 @@ static EbbStatus suit_engine(const Translation *translation, Frugal *frugal) {
         bytes += drafts->items[i].spool.size;
         records += drafts->items[i].records;
     }
+    TRY(alone_end_for(sql->engine, records, sql->error));
     return bytes > SMALL_DRAFTS ? frugal_spill(sql->engine, sql->arena, bytes, frugal, sql->error)
-                                : alone_begin(sql->engine, records, sql->error);
+                                : EBB_OK;
 }
 
 static EbbStatus translate(Translation *translation, XmlDocument document) {

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "deletion/guard.h"
 #include "deletion/sources.h"
+#include "engine/alone.h"
 #include "engine/tidy.h"
 #include "run/ownership.h"
 #include "run/run.sql.h"
@@ -110,7 +111,8 @@ EbbStatus run_open_existing(Run *run) {
         return FAIL(run->batch.sql.error, "there is no warehouse at %s; name one with --db",
                     run->batch.options->db);
     }
-    return run_open_warehouse(run);
+    TRY(run_open_warehouse(run));
+    return alone_end(run->batch.sql.engine, run->batch.sql.error);
 }
 
 EbbStatus run_take_tables(Run *run) {

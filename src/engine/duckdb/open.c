@@ -20,6 +20,8 @@
 
 static const double LOCK_RETRY_SECONDS = 0.05;
 
+enum { SMALL_FILE = 32 << 20 }; /* see alone.h */
+
 /* To add a row, DuckDB fills a new block for each column. These are a quarter of its usual size. */
 static const char SMALL_BLOCKS[] = ", BLOCK_SIZE 65536";
 
@@ -90,10 +92,11 @@ static const char *spill_folder(Engine *engine) {
 
 static EbbStatus start(Engine *engine, EbbError *error) {
     const EbbOptions *options = engine->options;
+    engine->alone = engine->writing && engine_duckdb_file_size(engine) <= SMALL_FILE;
     const char *const settings[][2] = {
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
-        {"threads", arena_format(&engine->arena, "%d", options->threads)},
+        {"threads", arena_format(&engine->arena, "%d", engine->alone ? 1 : options->threads)},
         {"memory_limit", options->memory_limit},
         {"temp_directory", spill_folder(engine)},
         {"preserve_insertion_order", engine->writing ? "false" : NULL},
