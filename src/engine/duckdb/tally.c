@@ -73,11 +73,11 @@ bool engine_duckdb_tally(Engine *engine, Arena *arena, const char *name, Names c
     if (count == 0 || count > MOST_ROWS) {
         return false;
     }
-    Kind kinds[MOST_ROWS];
+    Kind *kinds = arena_alloc(arena, count, sizeof *kinds);
     const char **values = arena_alloc(arena, count * columns.count, sizeof *values);
     *rows = (Rows){.width = columns.count + 1};
     rows->cells = arena_alloc(arena, count * rows->width, sizeof *rows->cells);
-    if (!values || !rows->cells) {
+    if (!kinds || !values || !rows->cells) {
         return false;
     }
     for (size_t row = 0; row < count; row++) {
