@@ -149,7 +149,7 @@ class Race:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--rows", type=int, default=5_000_000, help="default: 5,000,000")
-    parser.add_argument("--rounds", type=int, default=3, help="how many days; default: 3")
+    parser.add_argument("--rounds", type=int, default=5, help="how many days; default: 5")
     parser.add_argument("--heap", default="6G", help="the most for each JVM; default: 6G")
     args = parser.parse_args()
     lines = ["| Rows | ebb's first load, s | ebb, s | ebb, MB | By hand, with journal and guard, s | ebb's time "

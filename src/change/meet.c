@@ -53,6 +53,7 @@ static EbbStatus meet_by_version(Load *load) {
 static EbbStatus meet_recognised(Load *load, int64_t *met) {
     *met = 1;
     if (engine_is_remote(load->batch->options)) {
+        sql_bind_template(&load->sql, "restaged", "{key&held,staged}");
         TRY(sql_number(&load->sql, SQL_ANY_MET, met));
     }
     return *met ? keep_met(load, "{fields}", load->staged.rows, met) : EBB_OK;

@@ -1,5 +1,8 @@
+-- {restaged} has the held rows with a staged key. If the unseen keys were left out first, Trino could
+-- not tell how few remain, and would hash the whole table instead.
+
 -- name: SQL_ANY_MET
-SELECT 1 FROM {key&held,touched} t LIMIT 1
+SELECT 1 FROM {key!restaged,unseen} t LIMIT 1
 
 -- name: SQL_TIED
 SELECT DISTINCT h._ebb_row FROM {met} h JOIN {staged} t ON {key=t,h}

@@ -1,5 +1,6 @@
 """Sources that are tables in Trino. DuckDB is given the same rows as files."""
 import json
+import re
 
 from twins import NOW, TrinoTest, without
 
@@ -69,6 +70,20 @@ class InPlace(TrinoTest):
             counts = self.on_trino("run", "main.hrf", "--json").json["tables"]["T"]
         self.assertEqual((counts["parsed"], counts["updated"]), (len(cases), len(cases)))
         self.assertCountEqual(*(self.trino(f"SELECT id, a, b, c, d FROM {table}") for table in ("$_source.t", f"{self.raw}.t")))
+
+    def test_a_refresh_costs_what_the_docs_say(self):
+        def statements():
+            run = self.start("run", "main.hrf", "--db", self.url(), env={"no_proxy": "127.0.0.1", "EBB_TRACE": "1"})
+            traced = re.findall(r"(?s)(.*?)\n-- [\d.]+ ms\n\n", self.wait_for(run).err)
+            # A slow run renews its lock, so that is counted as one statement to take it and one to drop it.
+            return 2 + sum('"lock_' not in statement for statement in traced)
+
+        self.script(f"DEFINE SOURCE T TABLE['{self.raw}.t']; END IMPORT SOURCE T WITH PRIMARYKEY[id] TRACKDELETES")
+        self.trino(f"CREATE TABLE {self.raw}.t AS SELECT * FROM (VALUES (1, 'a'), (2, 'b'), (3, 'c')) t (id, v)")
+        statements()
+        self.trino(f"DELETE FROM {self.raw}.t WHERE id < 3")
+        self.trino(f"INSERT INTO {self.raw}.t VALUES (2, 'changed'), (4, 'new')")
+        self.assertEqual([statements(), statements()], [15 + 25, 15 + 7])
 
     def test_what_cannot_be_read(self):
         self.trino(f"CREATE VIEW {self.raw}.nested AS SELECT 1 id, ARRAY[1] tags")
