@@ -42,11 +42,13 @@ def seeds(count):
 
 
 def for_seeds(count):
-    """Class decorator: each method check_NAME(self, seed) becomes the tests test_NAME_seed_N."""
+    """Class decorator: each method check_NAME(self, seed) becomes the tests test_NAME_seed_N.
+    Under an odd seed, ebb takes the short cuts that are meant for large runs."""
     def decorate(cls):
         for name in [name for name in dir(cls) if name.startswith("check_")]:
             for seed in seeds(count):
                 def test(self, name=name, seed=seed):
+                    self.eager = seed % 2 == 1
                     getattr(self, name)(seed)
                 setattr(cls, f"test_{name[len('check_'):]}_seed_{seed}", test)
         return cls
@@ -89,6 +91,7 @@ class Result:
 
 class EbbTest(unittest.TestCase):
     maxDiff = None
+    eager = False
 
     def setUp(self):
         self.folder = Path(tempfile.mkdtemp(prefix="ebb-test-"))
@@ -125,8 +128,9 @@ class EbbTest(unittest.TestCase):
         """Starts ebb without waiting. `options` go to Popen."""
         options = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE,
                    "cwd": self.folder, **options}
+        eager = {"EBB_EAGER": "1"} if self.eager else {}
         return subprocess.Popen([EBB, *map(str, args)],
-                                env=environment(**{"EBB_DB": str(self.db), **(env or {})}), **options)
+                                env=environment(**{"EBB_DB": str(self.db), **eager, **(env or {})}), **options)
 
     def finish(self, process, status=0, says=()):
         """Waits for a started command. `says` is text, or a list of texts, that its output must

@@ -63,7 +63,7 @@ static EbbStatus meet(Load *load) {
     Sql *sql = &load->sql;
     int64_t met;
     if (!load->claiming && load->versions_differ && load->batch->short_cuts &&
-        (load->partial || load->stored >= MANY_HASHES)) {
+        (load->partial || engine_finds_many(sql->engine, load->stored, MANY_HASHES))) {
         return meet_by_version(load);
     }
     if (!load->claiming) {

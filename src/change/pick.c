@@ -18,7 +18,8 @@ bool pick_has_text(const Load *load, Names columns) {
 
 EbbStatus pick_begin_scan(const Load *load, Names columns, Frugal *frugal) {
     const Sql *sql = &load->sql;
-    if (load->stored < MANY_ROWS || !load->batch->short_cuts || pick_has_text(load, columns)) {
+    if (!engine_finds_many(sql->engine, load->stored, MANY_ROWS) || !load->batch->short_cuts ||
+        pick_has_text(load, columns)) {
         return EBB_OK;
     }
     return frugal_scan(sql->engine, sql->arena, columns.count + BOOKKEEPING_FIELDS, frugal,

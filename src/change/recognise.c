@@ -59,7 +59,8 @@ static EbbStatus claim_frugally(Load *load, Claimants claimants, Names columns) 
 
 /* Decoding the text of every row would take longer than claiming. */
 static EbbStatus claim_bare(Load *load) {
-    const bool late = load->stored >= MANY_ROWS && pick_has_text(load, load->carried);
+    const bool late = engine_finds_many(load->sql.engine, load->stored, MANY_ROWS) &&
+                      pick_has_text(load, load->carried);
     const Names early = late ? (Names){0} : load->carried;
     sql_bind_columns(&load->sql, "early",
                      columns_pick(load->sql.arena, load->table->columns, early));

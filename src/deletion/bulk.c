@@ -24,10 +24,11 @@ static bool is_simple(const Load *load) {
 }
 
 static bool is_worthwhile(const Load *load) {
-    const int64_t pending = records_pending(load);
-    return load->claiming && load->table->key.count && table_has_handle(load->table) &&
-           load->batch->short_cuts && pending >= LEAST_RECORDS &&
-           pending >= load->stored / LEAST_SHARE;
+    const int64_t share = load->stored / LEAST_SHARE;
+    return load->claiming && load->batch->short_cuts && load->table->key.count &&
+           table_has_handle(load->table) &&
+           engine_finds_many(load->sql.engine, records_pending(load),
+                             share > LEAST_RECORDS ? share : LEAST_RECORDS);
 }
 
 /* A changed row may yet go with its parent or for being listed, and is then journalled only as

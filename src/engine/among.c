@@ -5,7 +5,7 @@
 enum { MANY = 2000 };
 
 bool among_pays(const Engine *engine, int64_t count) {
-    return count >= MANY && engine->driver->among;
+    return engine->driver->among && engine_finds_many(engine, count, MANY);
 }
 
 EbbStatus among_bind(Sql *sql, const char *name, Picking picking, bool *joinless) {

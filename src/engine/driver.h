@@ -47,7 +47,7 @@ struct Engine {
     Arena arena;          /* lives as long as the engine */
     const char *activity; /* for the progress display */
     int64_t serial;       /* makes names unique */
-    bool writing, tracing;
+    bool writing, tracing, eager;
 
     Trino *trino; /* that driver's; the rest is DuckDB's */
 

@@ -56,7 +56,8 @@ EbbStatus engine_open(const EbbOptions *options, EngineMode mode, Engine **engin
                         .options = options,
                         .activity = "Working",
                         .writing = mode == ENGINE_WRITE,
-                        .tracing = getenv("EBB_TRACE") != NULL};
+                        .tracing = getenv("EBB_TRACE") != NULL,
+                        .eager = getenv("EBB_EAGER") != NULL};
     const EbbStatus status = (*engine)->driver->open(*engine, mode, error);
     if (status != EBB_OK) {
         engine_close(*engine);
@@ -106,6 +107,10 @@ EbbStatus engine_fetch(Engine *engine, Arena *arena, const char *sql, Rows *rows
 EbbStatus engine_describe(Engine *engine, Arena *arena, const char *query, Columns *columns,
                           EbbError *error) {
     return engine->driver->describe(engine, arena, query, columns, error);
+}
+
+bool engine_finds_many(const Engine *engine, int64_t count, int64_t many) {
+    return count >= (engine->eager ? 1 : many);
 }
 
 void engine_bound_rows(Engine *engine, int64_t rows) {

@@ -51,6 +51,10 @@ EBB_CHECKED EbbStatus engine_begin(Engine *engine, EbbError *error);
 EBB_CHECKED EbbStatus engine_commit(Engine *engine, EbbError *error);
 EBB_CHECKED EbbStatus engine_rollback(Engine *engine, EbbError *error);
 
+/* Whether `count` reaches `many`, from where some short cut pays. With EBB_EAGER in the environment
+ * any count does, so that small tests take the short cuts too. */
+bool engine_finds_many(const Engine *engine, int64_t count, int64_t many);
+
 /* Names the work that the next statements do, for the caller's progress display. */
 void engine_set_activity(Engine *engine, const char *activity);
 

@@ -26,7 +26,7 @@ EbbStatus journal_write_changes(const Batch *batch, const Sql *sql, const Table 
     sql_bind_query(&scope, "changes", changes.query);
     sql_bind_query(&scope, "entries", SQL_NAMED);
     table_bind(&scope, table);
-    if (changes.count >= WORTH_PACKING && batch->packs) {
+    if (batch->packs && engine_finds_many(sql->engine, changes.count, WORTH_PACKING)) {
         return packed_write(&scope, changes.numbered_parents);
     }
     sql_bind_query(&scope, "firsts", SQL_FIRSTS_OF_ENTRIES);
