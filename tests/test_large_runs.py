@@ -107,3 +107,40 @@ class PackedJournal(Large):
         self.assert_rows("SELECT count(*) FROM ebb.journal WHERE key = '3'", "0")
         self.assert_rows("SELECT count(*) FROM ebb.journal WHERE key = '6'", "4")
         self.same_rows("ebb.journal")
+
+
+class ReadByOthers(Large):
+    """Other sources decide by a table's rows as they were before the run, and by its changes."""
+    eager = True
+
+    def test_a_condition_sees_the_rows_that_were_stored(self):
+        held = "EXISTS(STORED HOLDS AS h WHERE h.item = id)"
+        for clause, second, entries in (
+                (f"DELETEDIF(v = 'gone') PROTECTEDIF({held})", "gone",
+                 "1,ignored,protected | 1,updated, | 2,deleted,directive | 3,deleted,directive"),
+                (f"OUTDATEDIF({held})", "b", "1,ignored,outdated | 2,updated, | 3,updated,"),
+                (f"DELETEWHERE({held})", None, "1,deleted,scope")):
+            with self.subTest(clause):
+                self.setUp()
+                self.script(f"IMPORT SOURCE HOLDS PRIMARYKEY[hold]\nIMPORT SOURCE T PRIMARYKEY[id] {clause}")
+                self.night(1, HOLDS="hold,item | 7,1", T="id,v | 1,a | 2,a | 3,a | 4,a")
+                self.night(2, HOLDS="hold,item | 7,2 | 8,3",
+                           T=lines("id,v", [(n, second) for n in (1, 2, 3)] if second else [(4, "a")]))
+                self.assert_journal(entries, "T")
+
+    def test_children_return_under_a_new_or_changed_parent(self):
+        self.script("""IMPORT SOURCE P PRIMARYKEY[id] TRACKDELETES DELETETYPE[SOFT]
+                       IMPORT SOURCE C PRIMARYKEY[id] DELETETYPE[SOFT] PARENT[P[code] MATCHING [code]]""")
+        self.night(1, P="id,code | 1,a | 2,b | 3,c", C="id,code | 10,a | 20,b")
+        self.night(2, P="id,code | 3,c")
+        self.night(3, P="id,code | 3,a | 4,b")
+        self.assert_journal("10,restored,cascade | 20,restored,cascade", "C")
+
+    def test_rights_go_by_the_agency_that_was_stored(self):
+        self.script("""IMPORT SOURCE P PRIMARYKEY[id] AGENCY[agency]
+                       IMPORT SOURCE C PRIMARYKEY[id] DELETEDIF(v = 'gone') PARENT[P[id] MATCHING [p]]
+                           RIGHTS['own', 'any']""")
+        self.load(P="id,agency | 1,theirs", C="id,p,v | 10,1,a")
+        self.ebb("user", "add", "kim", "--agency", "ours", "--rights", "own")
+        self.load("--user", "kim", P="id,agency | 1,ours", C="id,p,v | 10,1,gone")
+        self.assert_journal("10,ignored,denied | 10,updated,", "C")

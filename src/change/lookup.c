@@ -70,6 +70,25 @@ void lookup_check(const PlanTable *table, const Expr *condition, const Columns *
     compile((Lookups){.table = table, .columns = columns}, condition, problems, CLOCK_ANY_MOMENT);
 }
 
+static bool looks_at_stored(const Expr *expr, void *context) {
+    const PlanTable *const *table = context;
+    return expr->kind == EXPR_EXISTS && !expr->delivered && expr->table == *table;
+}
+
+bool lookup_reads_stored(const Load *owner) {
+    const PlanTable *table = owner->plan;
+    EACH(load, owner->all) {
+        const Import *import = load->import;
+        const Expr *conditions[] = {import->scope, import->protected_if, import->outdated_if};
+        for (size_t i = 0; i < COUNT_OF(conditions); i++) {
+            if (expr_any(conditions[i], looks_at_stored, (void *)&table)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 typedef struct Wanted {
     const Load *owner;
     Names columns;

@@ -21,6 +21,9 @@ const char *lookup_condition(const Load *load, const Expr *condition);
 void lookup_check(const PlanTable *table, const Expr *condition, const Columns *columns,
                   Problems *problems);
 
+/* Whether some condition in the script looks among the stored rows of `owner`. */
+bool lookup_reads_stored(const Load *owner);
+
 /* Keeps the delivered rows that the load's scope looks among, since many scopes may look at the
  * same. Every source must have been staged. */
 EBB_CHECKED EbbStatus lookup_prepare_scope(const Load *load);

@@ -1,5 +1,6 @@
 #include "deletion/bulk.h"
 
+#include "change/lookup.h"
 #include "change/records.h"
 #include "change/sieve.h"
 #include "change/stage.h"
@@ -31,12 +32,31 @@ static bool is_worthwhile(const Load *load) {
                              share > LEAST_RECORDS ? share : LEAST_RECORDS);
 }
 
+/* Flagged children return with a parent that is among the changes. */
+static bool has_flagged_children(const Load *load) {
+    EACH(child, load->all) {
+        EACH(parent, child->import->parents) {
+            if (parent->table == load->plan && child->table->flag && child->memory.flagged) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Whether other decisions of the run need to tell the table's earlier rows from its changes. A
+ * user's rights go by the agencies as they were. */
+static bool is_watched(const Load *load) {
+    return lookup_reads_stored(load) || has_flagged_children(load) ||
+           (load->batch->user && load->import->has_agency);
+}
+
 /* A changed row may yet go with its parent or for being listed, and is then journalled only as
  * deleted. A new key may also have a past: a grave, a directive, or a deletion that a replay would
  * undo. */
 static void bind_limits(const Load *load, Sql *sql) {
     const Import *import = load->import;
-    const bool exposed = import->parents.count || load->plan->lists.count;
+    const bool exposed = import->parents.count || load->plan->lists.count || is_watched(load);
     const bool may_have_past = load->memory.graves || load_has_directives(load) ||
                                import->track_set || (import->snapshot && import->lud.text);
     sql_bind_bool(sql, "takes_changed", !exposed);
