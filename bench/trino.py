@@ -12,6 +12,7 @@ columns are for one MERGE, which has neither journal nor guard.
 """
 import argparse
 import os
+import signal
 import subprocess
 import sys
 import tempfile
@@ -152,6 +153,7 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=5, help="how many days; default: 5")
     parser.add_argument("--heap", default="6G", help="the most for each JVM; default: 6G")
     args = parser.parse_args()
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     lines = ["| Rows | ebb's first load, s | ebb, s | ebb, MB | By hand, with journal and guard, s | ebb's time "
              "| MERGE alone, s | ebb's time |", "|--:" * 8 + "|"]
     jvm = (f"-Xmx{args.heap}", "-XX:ReservedCodeCacheSize=512M", "-XX:+UseParallelGC")
