@@ -59,6 +59,7 @@ struct Engine {
     size_t bound;       /* see engine_bound_rows */
     size_t widest;      /* the most columns that a relation has had */
     size_t overhang; /* the most further cells that a relation's text takes for each of its own */
+    size_t sparse_bits; /* that sparse bitmaps have taken: see among.c */
     double last_report; /* when progress was last reported */
     Engine *next;       /* among the process's open engines */
     bool streaming;     /* the next result is fetched a chunk at a time */

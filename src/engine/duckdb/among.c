@@ -3,8 +3,9 @@
 
 #include <inttypes.h>
 
-/* A bitmap with more bits than this for each number would be slow to make and to read. */
-enum { MOST_BITS_A_NUMBER = 4096, MOST_BITS = 1 << 30 };
+/* A bitmap lasts as long as the engine. A dense one is no larger than its numbers were, and the
+ * sparse ones share an allowance. One that is sparser still would be slow to make and to read. */
+enum { DENSE_BITS_A_NUMBER = 128, MOST_BITS_A_NUMBER = 4096, ALL_SPARSE_BITS = 1 << 29 };
 
 typedef struct Bitmap {
     int64_t least, most;
@@ -47,16 +48,26 @@ static void take_numbers(duckdb_result result, Bitmap *bitmap) {
     }
 }
 
+static bool allot_bits(Engine *engine, uint64_t bits, uint64_t numbers) {
+    if (bits < numbers * DENSE_BITS_A_NUMBER) {
+        return true;
+    }
+    const bool fits =
+        bits < numbers * MOST_BITS_A_NUMBER && bits < ALL_SPARSE_BITS - engine->sparse_bits;
+    engine->sparse_bits += fits ? bits : 0;
+    return fits;
+}
+
 /* Leaves it without words unless there are integers, and they lie close enough. */
-static void fill_bitmap(Arena *arena, duckdb_result result, Bitmap *bitmap) {
+static void fill_bitmap(Engine *engine, duckdb_result result, Bitmap *bitmap) {
     *bitmap = (Bitmap){.least = INT64_MAX, .most = INT64_MIN};
     if (duckdb_column_type(&result, 0) != DUCKDB_TYPE_BIGINT) {
         return;
     }
     take_numbers(result, bitmap);
     const uint64_t last = (uint64_t)bitmap->most - (uint64_t)bitmap->least;
-    if (last < MOST_BITS && last < duckdb_row_count(&result) * MOST_BITS_A_NUMBER) {
-        bitmap->words = arena_alloc(arena, last / 64 + 1, sizeof *bitmap->words);
+    if (allot_bits(engine, last, duckdb_row_count(&result))) {
+        bitmap->words = arena_alloc(&engine->arena, last / 64 + 1, sizeof *bitmap->words);
     }
     if (bitmap->words) {
         take_numbers(result, bitmap);
@@ -78,7 +89,7 @@ EbbStatus engine_duckdb_among(Engine *engine, const char *value, const char *que
     TRY(arena_check(arena, error));
     duckdb_result result;
     TRY(engine_duckdb_query(engine, sql, &result, error));
-    fill_bitmap(arena, result, bitmap);
+    fill_bitmap(engine, result, bitmap);
     duckdb_destroy_result(&result);
     if (bitmap->words) {
         *condition = arena_format(arena, "(%s(%s) AND %s AND %s)", name, value,
