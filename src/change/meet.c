@@ -14,12 +14,16 @@ static EbbStatus recall_claimed(Load *load) {
     return stage_pending(load);
 }
 
+static bool has_bitmap(const Load *load, int64_t count) {
+    return columns_are_one_integer(table_bare_columns(load->sql.arena, load->table)) &&
+           among_pays(load->sql.engine, count);
+}
+
 /* Keeps, as {met}, the held rows with a key of {touched}, which has about `count` rows. */
 static EbbStatus keep_met(Load *load, const char *fields, int64_t count, int64_t *met) {
     Sql *sql = &load->sql;
-    const Columns key = table_bare_columns(sql->arena, load->table);
     sql_bind_template(sql, "selected", fields);
-    if (!columns_are_one_integer(key) || !among_pays(sql->engine, count)) {
+    if (!has_bitmap(load, count)) {
         return sql_keep(sql, "met", "SELECT {selected} FROM {key&held,touched} t", met);
     }
     const Picking touched = {
@@ -49,10 +53,10 @@ static EbbStatus meet_by_version(Load *load) {
     return tied ? sql_keep(sql, "met", SQL_MET_WITH_TIES, NULL) : EBB_OK;
 }
 
-/* There seldom are any, and on Trino even an empty work table is slow to make. */
+/* There seldom are any. Without a bitmap, keeping them would read every stored fingerprint. */
 static EbbStatus meet_recognised(Load *load, int64_t *met) {
     *met = 1;
-    if (engine_is_remote(load->batch->options)) {
+    if (!has_bitmap(load, load->staged.rows)) {
         sql_bind_template(&load->sql, "restaged", "{key&held,staged}");
         TRY(sql_number(&load->sql, SQL_ANY_MET, met));
     }

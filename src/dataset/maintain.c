@@ -11,7 +11,6 @@
 #include "dataset/upkeep.h"
 
 #include "dataset/maintain.sql.h"
-#include "engine/among.h"
 
 static bool feed_changed(const Feed *feed, bool whole_only) {
     EACH(member, feed->members) {
@@ -21,14 +20,6 @@ static bool feed_changed(const Feed *feed, bool whole_only) {
         }
     }
     return false;
-}
-
-static int64_t changed_rows(const Feed *feed) {
-    int64_t rows = 0;
-    EACH(member, feed->members) {
-        rows += member->face->entry->delta.rows;
-    }
-    return rows;
 }
 
 static bool any_changed(const Shape *shape, bool whole_only) {
@@ -63,13 +54,6 @@ static Sql with_same_key(const Upkeep *upkeep) {
     Sql sql = upkeep->sql;
     sql_bind_template(&sql, "same_key", upkeep->shape->face.null_key ? "{key^q,t}" : "{key=q,t}");
     return sql;
-}
-
-/* Whether a bitmap finds the stored rows of that many keys sooner than a join. */
-static bool narrowing_pays(const Upkeep *upkeep, int64_t count) {
-    const Face *face = &upkeep->shape->face;
-    return !upkeep->view && !face->null_key && among_pays(upkeep->sql.engine, count) &&
-           columns_are_one_integer(columns_pick(upkeep->sql.arena, face->columns, face->key));
 }
 
 static EbbStatus compare(Upkeep *upkeep, Comparison comparison) {
@@ -113,13 +97,6 @@ static const Feed *replayable(const Upkeep *upkeep) {
 static EbbStatus maintain_replayed(Upkeep *upkeep, const Feed *cause) {
     Sql sql = with_same_key(upkeep);
     sql_bind(&sql, "rows", rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_BEFORE, NULL}));
-    sql_bind_bool(&sql, "picked", true);
-    if (narrowing_pays(upkeep, changed_rows(cause))) {
-        int64_t count;
-        TRY(sql_keep(&sql, "rows", "SELECT * FROM {rows} r", &count));
-        TRY(among_bind(&sql, "picked", (Picking){"t.{key}", "SELECT {key} FROM {rows} r", count},
-                       NULL));
-    }
     const Comparison comparison = {
         .fresh = rows_of(upkeep, (Reading){VERSION_NOW, cause, VERSION_AFTER, NULL}),
         .stored = sql_fill(&sql, upkeep->view ? SQL_UNSTORED : SQL_REPLAYED)};
@@ -160,11 +137,6 @@ static EbbStatus maintain_touched(Upkeep *upkeep) {
     sql_bind(&sql, "list", lists_naming(upkeep));
     sql_bind_template(&sql, "others", "UNION SELECT * FROM {touched}");
     sql_bind_template(&sql, "keys", listing ? SQL_LISTED_KEYS : "{touched}");
-    sql_bind_bool(&sql, "picked", true);
-    if (!listing && narrowing_pays(upkeep, count)) {
-        TRY(among_bind(&sql, "picked", (Picking){"t.{key}", "SELECT {key} FROM {keys} k", count},
-                       NULL));
-    }
     comparison.stored = sql_fill(&sql, SQL_STORED);
     return compare(upkeep, comparison);
 }

@@ -3,7 +3,6 @@
 #include "deletion/candidates.h"
 #include "deletion/cascade.sql.h"
 #include "deletion/passed_over.h"
-#include "engine/among.h"
 #include "engine/dialect.h"
 
 /* How the children find a deleted parent: by its values, or by their hash in its grave. */
@@ -14,37 +13,21 @@ typedef struct Finder {
 static const Finder BY_VALUE = {SQL_BY_VALUE, SQL_VALUE_HASHES},
                     BY_HASH = {SQL_BY_HASH, SQL_GRAVE_HASHES};
 
-/* Binds {may_be_linked}, which turns most other rows away sooner than the join would. */
-static EbbStatus narrow_children(const Link *link, Subjects subjects, const Finder *finder) {
-    Sql *sql = &link->child->sql;
-    const Picking values = {"t.{ours}", SQL_LINKED_VALUES, link->parent->candidates.rows};
-    bool joinless = false;
-    if (subjects == SUBJECTS_STANDING && finder == &BY_VALUE && link_is_by_integer(link) &&
-        among_pays(sql->engine, values.count)) {
-        TRY(among_bind(sql, "may_be_linked", values, &joinless));
-    }
-    if (!joinless) {
-        sql_bind_bool(sql, "may_be_linked", true);
-    }
-    return EBB_OK;
-}
-
 /* `gone` is a query in the parent's scope. `more` is set if any row is added, and may be NULL. */
-static EbbStatus add_children(const Link *link, Subjects subjects, const char *gone,
-                              const Finder *finder, bool *more) {
+static EbbStatus add_children(const Link *link, Subjects subjects, const char *gone, Finder finder,
+                              bool *more) {
     Load *child = link->child;
     Sql *sql = &child->sql;
     int64_t added, passed_over = 0;
     link_bind(link);
     link_bind_parent(link, "gone", gone);
-    sql_bind_template(sql, "parents", finder->join);
-    TRY(narrow_children(link, subjects, finder));
+    sql_bind_template(sql, "parents", finder.join);
     sql_bind(sql, "living", candidates_survivors(link->parent));
     const Evidence evidence = {.reason = "cascade", .query = SQL_CHILDREN};
     sql_bind_template(sql, "unless_shared", link_is_to_key(link) ? "" : SQL_UNLESS_SHARED);
     TRY(candidates_add_among(child, subjects, evidence, &added));
     if (child->passed_over) {
-        sql_bind_query(sql, "gone_hashes", finder->hashes);
+        sql_bind_query(sql, "gone_hashes", finder.hashes);
         sql_bind_template(sql, "unless_shared", link_is_to_key(link) ? "" : SQL_UNLESS_HASH_SHARED);
         TRY(passed_over_find(child, "cascade", link->match->ours, SQL_NAMED_BY_HASH, &passed_over));
     }
@@ -87,10 +70,9 @@ EbbStatus cascade_from_earlier(const Link *link) {
     }
     if (parent->table->flag && parent->memory.flagged) {
         candidates_bind_returning(link->parent);
-        TRY(add_children(link, subjects, SQL_DEAD_PARENTS, &BY_VALUE, NULL));
+        TRY(add_children(link, subjects, SQL_DEAD_PARENTS, BY_VALUE, NULL));
     }
-    return parent->memory.graves ? add_children(link, subjects, SQL_GRAVES, &BY_HASH, NULL)
-                                 : EBB_OK;
+    return parent->memory.graves ? add_children(link, subjects, SQL_GRAVES, BY_HASH, NULL) : EBB_OK;
 }
 
 EbbStatus cascade_follow(Link *link, bool *more) {
@@ -101,11 +83,11 @@ EbbStatus cascade_follow(Link *link, bool *more) {
     sql_bind_number(&parent->sql, "followed", link->followed);
     link->followed = parent->rounds;
     if (!parent->passed_over || link_is_within_key(link)) {
-        return add_children(link, SUBJECTS_STANDING, SQL_DOOMED_PARENTS, &BY_VALUE, more);
+        return add_children(link, SUBJECTS_STANDING, SQL_DOOMED_PARENTS, BY_VALUE, more);
     }
     sql_bind_query(&parent->sql, "newly_doomed", SQL_DOOMED_PARENTS);
-    TRY(add_children(link, SUBJECTS_STANDING, SQL_NOT_PASSED_OVER, &BY_VALUE, more));
-    return add_children(link, SUBJECTS_STANDING, SQL_GRAVES_OF_PASSED_OVER, &BY_HASH, more);
+    TRY(add_children(link, SUBJECTS_STANDING, SQL_NOT_PASSED_OVER, BY_VALUE, more));
+    return add_children(link, SUBJECTS_STANDING, SQL_GRAVES_OF_PASSED_OVER, BY_HASH, more);
 }
 
 const char *cascade_has_deleted_parent(const Link *link) {

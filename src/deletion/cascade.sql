@@ -21,17 +21,14 @@ WHERE table_id = {table_id} {of_sender} AND key NOT IN (SELECT {key#c} FROM {cha
 (SELECT {theirs}, min(_ebb_at) AS _ebb_at, min({parent_key#p}) AS _ebb_key
  FROM {gone} p GROUP BY {theirs}) p ON {linked}
 
--- name: SQL_LINKED_VALUES
-SELECT {theirs} FROM {gone} p
-
 -- name: SQL_BY_HASH
 (SELECT hash, min(effective_at) AS _ebb_at, min(key) AS _ebb_key
  FROM {gone} g WHERE link = {link} GROUP BY hash) p ON p.hash = {our_hash}
 
 -- name: SQL_CHILDREN
-SELECT {subject}, p._ebb_at, {parent_name} || ' ' || p._ebb_key AS _ebb_cause, NULL AS _ebb_line,
+SELECT {subject}, p._ebb_at, NULL AS _ebb_cause, NULL AS _ebb_line,
        {parent_name} AS _ebb_parent_table, p._ebb_key AS _ebb_parent_key
-FROM (SELECT * FROM {subjects} t WHERE {may_be_linked}) t JOIN {parents} {unless_shared}
+FROM {subjects} t JOIN {parents} {unless_shared}
 
 -- Where several parent rows can match a child, it stays while any of them does.
 

@@ -28,8 +28,7 @@ FROM {before} b WHERE _ebb_mark AND _ebb_gone
 SELECT {sender|{sender_name}||_ebb_system}, {key#o}, _ebb_action, _ebb_why,
        CASE WHEN _ebb_action = 'deleted' THEN _ebb_at ELSE {now} END,
        CASE WHEN _ebb_action = 'deleted' THEN _ebb_cause
-            WHEN _ebb_why = 'cascade' THEN _ebb_parent_table || ' ' || _ebb_parent_key
-            ELSE {file_name} END,
+            WHEN _ebb_why IS DISTINCT FROM 'cascade' THEN {file_name} END,
        CASE WHEN _ebb_line > 0 AND (_ebb_action = 'deleted' OR NOT _ebb_doomed) THEN _ebb_line END,
        CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_table END,
        CASE WHEN _ebb_why = 'cascade' THEN _ebb_parent_key END,

@@ -53,8 +53,11 @@ EbbStatus former_remember(Load *load, Writes writes) {
     const Ties ties = ties_beyond_key(load);
     Sql sql = scope_of(load);
     int64_t leaving = 0;
-    sql_bind_bool(&sql, "one_tie", is_only_parent(load, ties));
-    TRY(ties.count ? sql_keep(&sql, "leaving", SQL_LEAVING, &leaving) : EBB_OK);
+    const bool one_tie = is_only_parent(load, ties);
+    const int64_t named = one_tie ? summary_deleted(load->summary, "cascade") : 0;
+    const bool any = load->summary->counts[EBB_DELETED] + writes.kept_out > named;
+    sql_bind_bool(&sql, "one_tie", one_tie);
+    TRY(ties.count && any ? sql_keep(&sql, "leaving", SQL_LEAVING, &leaving) : EBB_OK);
     if (leaving == 0) {
         return EBB_OK;
     }

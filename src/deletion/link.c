@@ -71,8 +71,3 @@ bool link_is_to_key(const Link *link) {
     const Names theirs = name_list_texts(arena, link->match->theirs);
     return names_without(arena, table_bare_key(link->parent->table), theirs).count == 0;
 }
-
-bool link_is_by_integer(const Link *link) {
-    return columns_are_one_integer(pick(link->child, link->match->ours)) &&
-           columns_are_one_integer(pick(link->parent, link->match->theirs));
-}

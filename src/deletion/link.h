@@ -37,5 +37,3 @@ void link_bind_parent(const Link *link, const char *name, const char *query);
 bool link_is_within_key(const Link *link);
 /* Whether the link is to the parent's key, so that no two parent rows can match one child. */
 bool link_is_to_key(const Link *link);
-/* Whether it is by one column, an integer on both sides. */
-bool link_is_by_integer(const Link *link);

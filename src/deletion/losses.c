@@ -55,6 +55,11 @@ EbbStatus losses_weigh(Load *load) {
     Rows totals;
     sql_bind_query(sql, "deleted", SQL_DELETED);
     sql_bind_query(sql, "weighed", SQL_WEIGHED);
+    if (load->table->flag || load_voices(load, VOICE_EMPTY)) {
+        sql_bind_query(sql, "lost", "SELECT count(*) FROM {weighed} w");
+    } else { /* every deletion is weighed */
+        sql_bind_number(sql, "lost", load->summary->counts[EBB_DELETED]);
+    }
     TRY(sql_rows(sql, SQL_TOTALS, &totals));
     const Loss loss = {.rows = rows_number(totals, 0, 0),
                        .live = rows_number(totals, 0, 1) - load->added,

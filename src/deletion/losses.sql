@@ -6,7 +6,7 @@ SELECT * FROM {deleted} t
 WHERE NOT ({soft} AND _ebb_why = 'cascade') AND NOT (_ebb_why IN ('absent', 'scope') AND {declared_empty})
 
 -- name: SQL_TOTALS
-SELECT (SELECT count(*) FROM {weighed} w), (SELECT count(*) FROM {rows} t WHERE NOT _ebb_dead)
+SELECT {lost}, (SELECT count(*) FROM {slim} t WHERE NOT _ebb_dead)
 
 -- name: SQL_SHARES
 SELECT _ebb_system, lost, live

@@ -67,5 +67,5 @@ WHERE _ebb_action IS NOT NULL OR _ebb_write OR _ebb_remove OR _ebb_mark OR _ebb_
 
 -- name: SQL_KEPT_OUT
 SELECT {key#o} AS key, 'kept out' AS verdict, _ebb_reason AS reason, _ebb_reason AS evidence,
-       _ebb_cause AS cause
+       coalesce(_ebb_cause, _ebb_parent_table || ' ' || _ebb_parent_key) AS cause
 FROM {outcome} o WHERE _ebb_kept_out

@@ -1,5 +1,5 @@
-/* Counting a work table's rows by kind. A small run does it many times, and for a few rows the
- * engine needs no statement. */
+/* Counting a work table's rows by kind. A run does it many times, and often the engine needs no
+ * statement for it. */
 #pragma once
 
 #include "engine/sql.h"

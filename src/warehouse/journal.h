@@ -16,7 +16,8 @@ EBB_CHECKED EbbStatus journal_write(const Sql *sql, const Table *table, const ch
 
 typedef struct JournalChanges {
     /* As for journal_write, with two more columns: the _ebb_first of a row that is removed for
-     * good, and the key as a BIGINT if {key_number}, a list of one column or none, has it. */
+     * good, and the key as a BIGINT if {key_number}, a list of one column or none, has it.
+     * Where there is a parent, the cause is NULL, which stands for that parent. */
     const char *query;
     int64_t count;
     bool implied;          /* some may have a _ebb_first */

@@ -6,7 +6,9 @@ SELECT * FROM {changes} e (system, key, action, reason, effective_at, cause, lin
                            first_run, number)
 
 -- name: SQL_WITHOUT_IMPLIED
-SELECT system, key, action, reason, effective_at, cause, line, parent_table, parent_key FROM {entries} e
+SELECT system, key, action, reason, effective_at, coalesce(cause, parent_table || ' ' || parent_key), line,
+       parent_table, parent_key
+FROM {entries} e
 
 -- name: SQL_FIRSTS_OF_ENTRIES
 SELECT first_run, {sender|system||NULL} AS system, key FROM {entries} e

@@ -11,7 +11,6 @@ EbbStatus packed_write(const Sql *sql, bool numbered_parents) {
     static const char *words[] = {"system", "action", "reason", "cause", "parent_table"};
     Sql scope = *sql;
     sql_bind_names(&scope, "words", (Names){.items = words, .count = COUNT_OF(words)});
-    sql_bind_query(&scope, "worded", SQL_WORDED);
     sql_bind_query(&scope, "own_labels", SQL_OWN_LABELS);
     sql_bind(&scope, "parent",
              numbered_parents ? "NULL, CAST(e.parent_key AS BIGINT)" : "e.parent_key, NULL");

@@ -21,11 +21,6 @@ SELECT r.run, table_id, table_name, sender, coalesce(key, CAST(number AS VARCHAR
        r.started_at, 'first load', NULL, NULL, NULL
 FROM packed JOIN labels USING (label) JOIN runs r ON r.run = first_run
 
--- The cause of a cascade is its parent.
-
--- name: SQL_WORDED
-SELECT e.* REPLACE (CASE WHEN parent_key IS NULL THEN cause END AS cause) FROM {entries} e
-
 -- name: SQL_OWN_LABELS
 SELECT * FROM ebb.labels WHERE run = {run} AND table_id = {table_id}
 
@@ -33,13 +28,13 @@ SELECT * FROM ebb.labels WHERE run = {run} AND table_id = {table_id}
 INSERT INTO ebb.labels
 SELECT (SELECT coalesce(max(label), 0) FROM ebb.labels) + row_number() OVER (), {run}, {table_id},
        {table_name}, {sender|system||NULL}, {words}
-FROM (SELECT DISTINCT {words} FROM {worded} e EXCEPT SELECT {words} FROM {own_labels} l) w
+FROM (SELECT DISTINCT {words} FROM {entries} e EXCEPT SELECT {words} FROM {own_labels} l) w
 
 -- name: SQL_PACK
 INSERT INTO ebb.packed
 SELECT l.label, {key_number|NULL, e.number||e.key, NULL}, e.effective_at, e.line,
        {parent}, e.first_run
-FROM {worded} e JOIN {own_labels} l ON {words~e,l}
+FROM {entries} e JOIN {own_labels} l ON {words~e,l}
 
 -- name: SQL_UNPACK
 INSERT INTO ebb.entries SELECT * FROM ebb.unpacked;

@@ -30,6 +30,15 @@ void summary_count(Arena *arena, TableSummary *table, const char *action, const 
     }
 }
 
+int64_t summary_deleted(const TableSummary *table, const char *reason) {
+    EACH(known, table->reasons) {
+        if (known->action == EBB_DELETED && name_equal(known->reason, reason)) {
+            return known->count;
+        }
+    }
+    return 0;
+}
+
 void summary_note(Arena *arena, TableSummary *table, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -50,6 +50,8 @@ const char *summary_action_name(EbbAction action);
 /* Counts rows under `action`, which is spelled as in the journal. `reason` may be NULL. */
 void summary_count(Arena *arena, TableSummary *table, const char *action, const char *reason,
                    int64_t count);
+/* How many rows were deleted for this reason. */
+int64_t summary_deleted(const TableSummary *table, const char *reason);
 void summary_note(Arena *arena, TableSummary *table, const char *format, ...) PRINTF(3, 4);
 
 /* One line of JSON. */

@@ -138,7 +138,7 @@ static void a_tally_is_the_same_for_few_rows_as_for_many(void **state) {
     const char *columns[] = {"s", "even"};
     const char *const expected[][2] = {
         {"a", "false"}, {"too long to be inlined", "true"}, {NULL, "false"}, {NULL, NULL}};
-    for (int64_t each = 1; each <= 10000; each *= 10) {
+    for (int64_t each = 1; each <= 1000000; each *= 100) {
         Rows rows;
         sql_bind_number(&desk->sql, "rows", each * 4);
         SUCCEEDS(sql_keep(&desk->sql, "w",

@@ -18,14 +18,14 @@ static void apply_bitmap(duckdb_function_info info, duckdb_data_chunk input, duc
     const size_t rows = duckdb_data_chunk_get_size(input);
     duckdb_vector vector = duckdb_data_chunk_get_vector(input, 0);
     const uint64_t *numbers = duckdb_vector_get_data(vector);
-    uint64_t *valid = duckdb_vector_get_validity(vector);
+    const uint64_t *valid = duckdb_vector_get_validity(vector);
     bool *answers = duckdb_vector_get_data(output);
     for (size_t row = 0; row < rows; row++) {
         const uint64_t bit = numbers[row] - (uint64_t)bitmap.least;
         answers[row] = bit <= last && (bitmap.words[bit / 64] >> bit % 64 & 1);
     }
     for (size_t row = 0; valid && row < rows; row++) {
-        answers[row] &= valid[row / 64] >> row % 64 & 1;
+        answers[row] &= engine_duckdb_is_valid(valid, row);
     }
 }
 

@@ -74,5 +74,10 @@ bool engine_duckdb_release(Engine *engine, const char *name);
 /* Results may from now on have rows as large as the relation's. */
 void engine_duckdb_expect_rows(Engine *engine, const FeedRelation *relation);
 
+/* `valid` is a vector's mask, which may be NULL. */
+static inline bool engine_duckdb_is_valid(const uint64_t *valid, size_t row) {
+    return !valid || (valid[row / 64] >> (row % 64) & 1);
+}
+
 /* The nearest of ebb's types. */
 Type engine_duckdb_type(duckdb_logical_type type);

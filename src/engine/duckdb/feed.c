@@ -140,16 +140,12 @@ static void open_lane(duckdb_init_info info) {
     duckdb_init_set_init_data(info, lane, close_lane);
 }
 
-static bool is_valid(const uint64_t *valid, size_t row) {
-    return !valid || (valid[row / 64] >> (row % 64) & 1);
-}
-
 /* Empties NULLs, and copies long strings end to end. Their total length, or -1. */
 static ptrdiff_t gather_text(Lane *lane, const FeedVector *vector, size_t rows) {
     FeedText *texts = vector->values;
     size_t used = 0;
     for (size_t row = 0; row < rows; row++) {
-        if (!is_valid(vector->valid, row)) {
+        if (!engine_duckdb_is_valid(vector->valid, row)) {
             texts[row] = (FeedText){"", 0};
         }
         const FeedText text = texts[row];
@@ -302,7 +298,7 @@ static void apply_test(duckdb_function_info info, duckdb_data_chunk input, duckd
     bool *answers = memset(duckdb_vector_get_data(output), 0, rows * sizeof(bool));
     for (size_t from = 0; from < rows;) {
         size_t to = valid ? from : rows;
-        while (to < rows && is_valid(valid, to)) {
+        while (to < rows && engine_duckdb_is_valid(valid, to)) {
             to++;
         }
         test->run(test->context, prints + from, to - from, answers + from);
