@@ -58,8 +58,10 @@ class Versions(EbbTest):
 
     def test_every_version_opens_and_goes_on(self):
         self.script(SCRIPT)
+        self.eager = True  # so that the kept file has packed journal entries
         self.night(0)
         self.night(1)
+        self.eager = False
         current = int(self.rows("SELECT version FROM ebb.format")[0][0])
         if os.environ.get("EBB_KEEP_FORMAT"):
             with (FORMATS / f"{current}.duckdb.xz").open("xb") as kept:

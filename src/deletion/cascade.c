@@ -133,6 +133,8 @@ EbbStatus cascade_dig_graves(const Link *link) {
     if (parent->candidates.rows && (!parent->table->flag || parent->directives)) {
         link_bind(link);
         link_bind_parent(link, "gone", SQL_ROWLESS);
+        sql_bind_template(&link->child->sql, "unless_dug",
+                          parent->memory.graves ? SQL_UNLESS_DUG : "");
         TRY(sql_write(&link->child->sql, SQL_DIG_GRAVES, &dug));
     }
     parent->memory.graves = parent->memory.graves || dug > 0;

@@ -71,9 +71,11 @@ WHERE NOT {soft} OR (_ebb_row IS NULL AND ({key}) NOT IN (SELECT {key} FROM {cha
 -- name: SQL_DIG_GRAVES
 INSERT INTO ebb.graves
 SELECT {parent_id}, {parent_key#p}, {link}, {their_hash}, _ebb_at, {sender_name} FROM {gone} p
-WHERE {theirs|p.@ IS NOT NULL| AND }
-  AND {parent_key#p} NOT IN (SELECT key FROM ebb.graves
-                             WHERE table_id = {parent_id} AND link = {link} {of_sender})
+WHERE {theirs|p.@ IS NOT NULL| AND } {unless_dug}
+
+-- name: SQL_UNLESS_DUG
+AND {parent_key#p} NOT IN (SELECT key FROM ebb.graves
+                           WHERE table_id = {parent_id} AND link = {link} {of_sender})
 
 -- name: SQL_GONE_BY_KEY
 SELECT key, max(effective_at) AS effective_at

@@ -66,7 +66,7 @@ static const char *objection(const Batch *batch, const BatchTable *table, const 
 
 static EbbStatus sample(Sql sql, const Loss *loss, Names *keys) {
     Rows rows;
-    sql_bind(&sql, "keys", loss->keys);
+    sql_bind(&sql, "keys", loss->least ? loss->least : loss->keys);
     TRY(sql_rows(&sql, SQL_SAMPLE, &rows));
     for (size_t i = 0; i < rows.count; i++) {
         const char *key = rows_text(rows, i, 0);

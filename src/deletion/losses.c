@@ -64,6 +64,9 @@ EbbStatus losses_weigh(Load *load) {
     const Loss loss = {.rows = rows_number(totals, 0, 0),
                        .live = rows_number(totals, 0, 1) - load->added,
                        .keys = sql_fill(sql, "(SELECT {key#d} AS key FROM {deleted} d)"),
+                       .least = columns_are_one_integer(table_bare_columns(sql->arena, load->table))
+                                    ? sql_fill(sql, SQL_LEAST_KEYS)
+                                    : NULL,
                        .fewer_files = fewer_files(load, NULL)};
     LIST_ADD(sql->arena, &load->entry->losses, loss);
     return load_has_systems(load) && loss.rows ? weigh_shares(load, loss.keys) : EBB_OK;

@@ -1,6 +1,9 @@
 -- name: SQL_DELETED
 SELECT * FROM {outcome} o WHERE _ebb_action = 'deleted' AND _ebb_was = 'live'
 
+-- name: SQL_LEAST_KEYS
+(SELECT {key#d} AS key FROM (SELECT {key} FROM {deleted} d ORDER BY {key} LIMIT 5) d)
+
 -- name: SQL_WEIGHED
 SELECT * FROM {deleted} t
 WHERE NOT ({soft} AND _ebb_why = 'cascade') AND NOT (_ebb_why IN ('absent', 'scope') AND {declared_empty})

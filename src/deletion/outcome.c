@@ -39,7 +39,10 @@ static EbbStatus count_ignored(const Load *load) {
 
 static void bind_actions(Load *load) {
     Sql *sql = &load->sql;
-    sql_bind_query(sql, "facts", load->candidates.rows ? SQL_FACTS : SQL_FACTS_WITHOUT_EVIDENCE);
+    sql_bind_query(sql, "facts",
+                   load->candidates.rows == 0 ? SQL_FACTS_WITHOUT_EVIDENCE
+                   : load->changes.rows == 0  ? SQL_FACTS_WITHOUT_CHANGES
+                                              : SQL_FACTS);
     sql_bind_query(sql, "actions", SQL_ACTIONS);
 }
 

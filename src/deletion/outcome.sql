@@ -27,7 +27,7 @@ SELECT {key|coalesce(c.@, d.@) AS @},
            AS _ebb_parent_key
 FROM {changes} c FULL JOIN {doomed} d ON {key=c,d}
 
--- The same when {doomed} is empty, and much quicker to plan.
+-- The same when one side is empty, and much quicker to plan.
 
 -- name: SQL_FACTS_WITHOUT_EVIDENCE
 SELECT {key}, _ebb_row, _ebb_was, _ebb_first, _ebb_system, FALSE AS _ebb_doomed,
@@ -35,6 +35,13 @@ SELECT {key}, _ebb_row, _ebb_was, _ebb_first, _ebb_system, FALSE AS _ebb_doomed,
        _ebb_deleted_at AS _ebb_at, _ebb_verdict, _ebb_stale, _ebb_back, _ebb_file,
        CAST(NULL AS VARCHAR) AS _ebb_cause, _ebb_line, _ebb_parent_table, _ebb_parent_key
 FROM {changes} c
+
+-- name: SQL_FACTS_WITHOUT_CHANGES
+SELECT {key}, _ebb_row, _ebb_was, _ebb_first, _ebb_system, TRUE AS _ebb_doomed, TRUE AS _ebb_dead,
+       d._ebb_reason AS _ebb_old_reason, _ebb_evidence AS _ebb_reason, _ebb_at,
+       CAST(NULL AS VARCHAR) AS _ebb_verdict, FALSE AS _ebb_stale, CAST(NULL AS VARCHAR) AS _ebb_back,
+       CAST(NULL AS INTEGER) AS _ebb_file, _ebb_cause, _ebb_line, _ebb_parent_table, _ebb_parent_key
+FROM {doomed} d
 
 -- name: SQL_ACTIONS
 SELECT f.*,
@@ -52,7 +59,9 @@ FROM {facts} f
 
 -- name: SQL_OUTCOME
 SELECT * FROM (
-    SELECT a.*,
+    SELECT {key}, _ebb_row, _ebb_was, _ebb_first, _ebb_system, _ebb_doomed, _ebb_dead, _ebb_reason, _ebb_at,
+           _ebb_verdict, _ebb_file, _ebb_cause, _ebb_line, _ebb_parent_table, _ebb_parent_key,
+           _ebb_action, _ebb_write,
            CASE _ebb_action WHEN 'deleted' THEN _ebb_reason WHEN 'restored' THEN _ebb_back END
                AS _ebb_why,
            _ebb_row IS NOT NULL AND (_ebb_write OR (_ebb_doomed AND NOT {soft})) AS _ebb_remove,

@@ -27,6 +27,7 @@ typedef struct Loss {
     const char *system; /* set for one system's share of the table */
     int64_t rows, live; /* how many would go, of how many that were live */
     const char *keys;   /* a relation with the text column `key` */
+    const char *least;  /* if set, the same for just those that are fit to be its sample */
     bool keyless;       /* `keys` holds whole rows, which are not to be shown */
     bool fewer_files;   /* the snapshot came in fewer files than last time */
     bool replay;        /* the snapshot is older than the table; `keys` has revived rows too */

@@ -21,20 +21,20 @@ SELECT r.run, table_id, table_name, sender, coalesce(key, CAST(number AS VARCHAR
        r.started_at, 'first load', NULL, NULL, NULL
 FROM packed JOIN labels USING (label) JOIN runs r ON r.run = first_run
 
--- name: SQL_OWN_LABELS
-SELECT * FROM ebb.labels WHERE run = {run} AND table_id = {table_id}
+-- name: SQL_NEW_LABELS
+SELECT * FROM ebb.labels WHERE run = {run} ORDER BY label DESC LIMIT {added}
 
 -- name: SQL_ADD_LABELS
 INSERT INTO ebb.labels
 SELECT (SELECT coalesce(max(label), 0) FROM ebb.labels) + row_number() OVER (), {run}, {table_id},
        {table_name}, {sender|system||NULL}, {words}
-FROM (SELECT DISTINCT {words} FROM {entries} e EXCEPT SELECT {words} FROM {own_labels} l) w
+FROM (SELECT DISTINCT {words} FROM {entries} e) w
 
 -- name: SQL_PACK
 INSERT INTO ebb.packed
 SELECT l.label, {key_number|NULL, e.number||e.key, NULL}, e.effective_at, e.line,
        {parent}, e.first_run
-FROM {entries} e JOIN {own_labels} l ON {words~e,l}
+FROM {entries} e JOIN {new_labels} l ON {matching}
 
 -- name: SQL_UNPACK
 INSERT INTO ebb.entries SELECT * FROM ebb.unpacked;
