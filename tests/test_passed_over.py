@@ -62,6 +62,14 @@ class PassedOver(EbbTest):
         self.load(T="id,p,n,day | 1,y,6,2020-01-01 | 2,y,,2020-01-01")
         self.assert_journal("1,inserted,")
 
+    def test_the_key_that_it_is_remembered_by_cannot_change(self):
+        child = "IMPORT SOURCE T PRIMARYKEY[{}] LUD[n] PARENT[P[p] MATCHING [p]] STABILITYPERIOD[3, day]"
+        self.script(PARENT + child.format("id"))
+        self.load(P="p | x | y", T="id,n,p,day | 1,7,x,2020-01-01")
+        self.load(P="p | y", T="id,n,p,day | 1,7,y,2020-01-01")
+        self.script(PARENT + child.format("n"))
+        self.again(status=1, says=["changes the key", "--rebuild"])
+
     def test_children_go_by_the_values_of_the_row_that_was_removed(self):
         self.script(SYSTEMS + PARENT + CHILD + "IMPORT SOURCE C PRIMARYKEY[c] PARENT[T[code] MATCHING [code]]")
         loser, children = {"B/T.csv": "id,p,code | 1,x,new"}, "c,code | c1,old | c2,new"

@@ -35,6 +35,9 @@ static EbbStatus follow_key(Load *load) {
     if (obstacles) {
         return needs_rebuild(load, "has a key that is missing or not unique in the stored rows");
     }
+    sql_bind_query(&sql, "passed_over",
+                   load->memory.passed_over ? "SELECT count(*) FROM ebb.passed_over_{table_id}"
+                                            : "SELECT 0");
     TRY(sql_number(&sql, SQL_REMEMBERED_BY_KEY, &obstacles));
     if (obstacles || load->memory.systems || (key.count == 0 && load->memory.loaded)) {
         return needs_rebuild(load, "changes the key, by which deletions are remembered");

@@ -25,3 +25,4 @@ SELECT 1 FROM {table} GROUP BY {new_key} HAVING count(*) > 1 OR {new_key|@ IS NU
 -- name: SQL_REMEMBERED_BY_KEY
 SELECT (SELECT count(*) FROM ebb.directives WHERE table_id = {table_id})
      + (SELECT count(*) FROM ebb.graves WHERE table_id = {table_id})
+     + {passed_over}
