@@ -205,6 +205,7 @@ static EbbStatus try_attach(Engine *engine, const char **holder, EbbError *error
 static EbbStatus wait_and_attach(Engine *engine, EbbError *error) {
     const EbbOptions *options = engine->options;
     const double deadline = clock_seconds() + options->wait;
+    const char *usual = engine->activity;
     bool entered = false;
     for (;;) {
         const char *holder = "another thread of this program";
@@ -212,6 +213,7 @@ static EbbStatus wait_and_attach(Engine *engine, EbbError *error) {
         if (entered) {
             const EbbStatus status = try_attach(engine, &holder, error);
             if (!holder) {
+                engine->activity = usual;
                 return status;
             }
         }
@@ -221,7 +223,8 @@ static EbbStatus wait_and_attach(Engine *engine, EbbError *error) {
                         "has finished, or wait longer with --wait SECONDS",
                         options->db, holder, text_count(&engine->arena, options->wait, "second"));
         }
-        TRY(options_progress(options, "Waiting for the warehouse's lock", -1, error));
+        engine->activity = "Waiting for the warehouse's lock"; /* during each attempt too */
+        TRY(options_progress(options, engine->activity, -1, error));
         clock_sleep(LOCK_RETRY_SECONDS);
     }
 }
