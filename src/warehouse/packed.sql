@@ -4,9 +4,10 @@ CREATE TABLE ebb.labels (
     sender VARCHAR, system VARCHAR, action VARCHAR NOT NULL, reason VARCHAR, cause VARCHAR,
     parent_table VARCHAR);
 
--- A key is either text or a number, and so is a parent's. first_run stands for a second entry, the implied one.
+-- A key is either text or a number, and so is a parent's. first_run stands for a second entry,
+-- the implied one. key names no compression, since FSST would leave a column of NULLs uncompressed.
 CREATE TABLE ebb.packed (
-    label BIGINT NOT NULL, key {key_type}, number BIGINT, effective_at TIMESTAMP, line BIGINT,
+    label BIGINT NOT NULL, key VARCHAR, number BIGINT, effective_at TIMESTAMP, line BIGINT,
     parent_key {label}, parent_number BIGINT, first_run BIGINT);
 
 -- For the unnamed schema, see journal.sql.
