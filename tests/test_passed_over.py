@@ -62,6 +62,13 @@ class PassedOver(EbbTest):
         self.load(T="id,p,n,day | 1,y,6,2020-01-01 | 2,y,,2020-01-01")
         self.assert_journal("1,inserted,")
 
+    def test_a_scope_judges_the_version_that_takes_a_dropped_ones_place(self):
+        self.script(SYSTEMS + PARENT + "IMPORT SOURCE T PRIMARYKEY[id] TRACKDELETES DELETEWHERE(p IN DELIVERED(P.p))")
+        self.load(P="p | x", files={"A/T.csv": "id,p | 1,y | 2,x | 3,y", "B/T.csv": "id,p | 1,x | 2,y"})
+        self.load(P="p | x", files={"A/T.csv": "id,p | 3,y", "B/T.csv": "id,p"})
+        self.assert_journal("1,deleted,scope | 2,updated,", "T")
+        self.assert_repeat_changes_nothing()
+
     def test_the_key_that_it_is_remembered_by_cannot_change(self):
         child = "IMPORT SOURCE T PRIMARYKEY[{}] LUD[n] PARENT[P[p] MATCHING [p]] STABILITYPERIOD[3, day]"
         self.script(PARENT + child.format("id"))

@@ -172,6 +172,8 @@ EbbStatus scope_find(Loads loads, Load *load) {
         return EBB_OK;
     }
     const bool plain = !load_has_systems(load) && load_speaks(load);
+    sql_bind_query(sql, "versions",
+                   load->merged ? SQL_STANDING_VERSIONS : "SELECT * FROM {rows} t");
     sql_bind_query(sql, "lacking", plain ? "SELECT * FROM {undelivered} u" : SQL_LACKING);
     sql_bind(sql, "ancestors", text_string(&resolver.joins));
     sql_bind(sql, "distinct",
