@@ -69,6 +69,15 @@ class PassedOver(EbbTest):
         self.assert_journal("1,deleted,scope | 2,updated,", "T")
         self.assert_repeat_changes_nothing()
 
+    def test_a_directive_from_another_system_does_not_bring_a_tracked_key_back(self):
+        self.script(SYSTEMS + "IMPORT SOURCE T PRIMARYKEY[id] TRACKDELETES IN [GONE] DELETETYPE[HARD] DELETEDAT[at]")
+        self.load(files={"A/T.csv": "id,at | 1, | 2,", "B/T.csv": "id,at | 2,"})
+        self.load(files={"A/T.csv": "id,at | 2,", "B/T.csv": "id,at | 1,2026-01-01 | 2,"})
+        self.assert_repeat_changes_nothing()
+        self.assert_rows("SELECT id FROM source.GONE", "1")
+        self.load(files={"A/T.csv": "id,at | 1, | 2,"})
+        self.assert_rows("SELECT id FROM source.GONE", "")
+
     def test_the_key_that_it_is_remembered_by_cannot_change(self):
         child = "IMPORT SOURCE T PRIMARYKEY[{}] LUD[n] PARENT[P[p] MATCHING [p]] STABILITYPERIOD[3, day]"
         self.script(PARENT + child.format("id"))

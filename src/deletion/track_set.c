@@ -81,6 +81,10 @@ EbbStatus track_set_decide(Load *load) {
                       load->voices.count
                           ? "{delivered}"
                           : "(SELECT * FROM {changes} c WHERE _ebb_back = 'manual')");
+    if (load->merged) { /* a record that makes no system hold its key, such as a directive */
+        sql_bind_template(sql, "not_held", "{key!staged,claims}");
+        sql_bind_template(sql, "back", "{key!back,not_held}");
+    }
     TRY(sql_keep(sql, "moves", SQL_MOVES, &set->delta.rows));
     if (set->delta.rows == 0) {
         return EBB_OK;
