@@ -78,6 +78,19 @@ class PassedOver(EbbTest):
         self.load(files={"A/T.csv": "id,at | 1, | 2,"})
         self.assert_rows("SELECT id FROM source.GONE", "")
 
+    def test_a_version_from_before_a_deletion_does_not_outrank_a_later_one(self):
+        later = {"B/T.csv": "id,n,op | 1,10,u"}
+        deleted = {"A/T.csv": "id,n,op | 1,9,d"}
+        for number, (effect, nights) in enumerate([("", [{**deleted, **later}]),
+                                                   ("DELETETYPE[SOFT]", [deleted, {"A/T.csv": "id,n,op | 1,9,u", **later}])]):
+            with self.subTest(effect=effect):
+                self.db = self.folder / f"{number}.duckdb"
+                self.script(SYSTEMS + f"IMPORT SOURCE T PRIMARYKEY[id] LUD[n] DELETEDIF(op = 'd') {effect}")
+                for files in [{"A/T.csv": "id,n,op | 1,9,u"}, *nights]:
+                    self.load(files=files)
+                self.assert_rows("SELECT id, n, _ebb_system FROM source.T", "1,10,B")
+                self.assert_repeat_changes_nothing()
+
     def test_the_key_that_it_is_remembered_by_cannot_change(self):
         child = "IMPORT SOURCE T PRIMARYKEY[{}] LUD[n] PARENT[P[p] MATCHING [p]] STABILITYPERIOD[3, day]"
         self.script(PARENT + child.format("id"))

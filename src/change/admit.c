@@ -37,6 +37,10 @@ void admit_bind(Load *load) {
     sql_bind_names(sql, "links", links);
 }
 
+void admit_bind_directives(Load *load) {
+    sql_bind_query(&load->sql, "directives", SQL_DIRECTIVES);
+}
+
 bool admit_can_lose_lud(const Load *load) {
     return load->import->lud.text && !load->table->flag && !load_has_systems(load) &&
            load->import->parents.count + load->plan->lists.count > 0;

@@ -14,6 +14,8 @@
  *   {links}    the columns that tie a row to its parents and its agency
  *   {remembered}  the source's remembered directives, by _ebb_key */
 void admit_bind(Load *load);
+/* Binds {directives}: the staged ones, each with its _ebb_time. */
+void admit_bind_directives(Load *load);
 
 /* Whether a list or a cascade can remove a row, and with it the LUD that kept an older version out.
  * See directive_remember. */

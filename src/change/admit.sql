@@ -6,6 +6,10 @@
  AND NOT ({has_lud} AND (h._ebb_was IS NULL
                          OR {lud|coalesce(t.@ > h.@, t.@ IS NOT NULL)||FALSE})))
 
+-- name: SQL_DIRECTIVES
+SELECT t.*, CAST(coalesce({stamp|t.@,} {lud|t.@,} NULL, NULL) AS {time}) AS _ebb_time
+FROM {staged} t WHERE _ebb_directive
+
 -- name: SQL_REMEMBERED
 SELECT key AS _ebb_key, TRY_CAST(deleted_as_of AS {time}) AS _ebb_deleted_as_of,
        restored_at AS _ebb_restored_at, was_stored AS _ebb_was_stored, agency AS _ebb_agency,

@@ -1,6 +1,7 @@
 #include "change/systems.h"
 
 #include "base/text.h"
+#include "change/admit.h"
 #include "change/systems.sql.h"
 
 static void bind_rank(Load *load) {
@@ -26,6 +27,11 @@ EbbStatus systems_merge(Load *load) {
     int64_t moving, spared = 0;
     bind_rank(load);
     sql_bind_bool(sql, "snapshot", load->import->snapshot);
+    sql_bind_query(sql, "versions", SQL_VERSIONS);
+    if (load_has_directives(load) && load_typed_column(load, load->import->lud.text)) {
+        admit_bind_directives(load);
+        sql_bind_query(sql, "versions", SQL_VERSIONS_SINCE_DELETION);
+    }
     TRY(sql_keep(sql, "claims", SQL_CLAIMS, NULL));
     TRY(sql_keep(sql, "pool", SQL_POOL, NULL));
     TRY(sql_keep(sql, "moving", SQL_MOVING, &moving));

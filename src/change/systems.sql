@@ -1,15 +1,31 @@
 -- A system keeps its stored row if it is silent, if absence means nothing, or if what it sent for
 -- the key was not accepted.
 
+-- name: SQL_VERSIONS
+SELECT {holder}, {lud|@||NULL} AS _ebb_version, 'offer' AS _ebb_from, FALSE AS _ebb_dead FROM {offers} o
+UNION ALL
+SELECT {holder}, {lud|@||NULL}, CASE WHEN _ebb_row IS NULL THEN 'shadow' ELSE 'table' END, _ebb_dead
+FROM {holder!met,offers} t
+WHERE _ebb_system IS NOT NULL
+  AND (NOT {snapshot} OR NOT {speaks} OR ({holder}) IN (SELECT {holder} FROM {staged}))
+
+-- Where a key is delivered with a later LUD than its deletion, no version from before may outrank it.
+
+-- name: SQL_VERSIONS_SINCE_DELETION
+SELECT v.* FROM {versions} v
+LEFT JOIN (SELECT {key|o.@}, max(d._ebb_time) AS _ebb_time
+           FROM {offers} o
+           JOIN (SELECT {key#t} AS _ebb_key, _ebb_time FROM {directives} t
+                 UNION ALL
+                 SELECT _ebb_key, _ebb_deleted_as_of FROM {remembered} r WHERE _ebb_restored_at IS NULL) d
+             ON d._ebb_key = {key#o}
+           WHERE d._ebb_time < o.{lud} GROUP BY {key|o.@}) x ON {key=v,x}
+WHERE NOT coalesce(v._ebb_version <= x._ebb_time, FALSE)
+
 -- name: SQL_CLAIMS
-SELECT c.*, row_number() OVER (PARTITION BY {key} ORDER BY {rank}) AS _ebb_rank,
+SELECT {holder}, _ebb_from, _ebb_dead, row_number() OVER (PARTITION BY {key} ORDER BY {rank}) AS _ebb_rank,
        bool_or(_ebb_from = 'offer') OVER (PARTITION BY {key}) AS _ebb_offered
-FROM (SELECT {holder}, 'offer' AS _ebb_from, FALSE AS _ebb_dead FROM {offers} o
-      UNION ALL
-      SELECT {holder}, CASE WHEN _ebb_row IS NULL THEN 'shadow' ELSE 'table' END, _ebb_dead
-      FROM {holder!met,offers} t
-      WHERE _ebb_system IS NOT NULL
-        AND (NOT {snapshot} OR NOT {speaks} OR ({holder}) IN (SELECT {holder} FROM {staged}))) c
+FROM {versions} c
 
 -- The table's own row is fetched only if it has to move, or may return.
 

@@ -44,7 +44,7 @@ EbbStatus directive_rule(Load *load) {
         return EBB_OK;
     }
     sql_bind(sql, "before_restore", is_timed(load) ? "t._ebb_time < d._ebb_restored_at" : "FALSE");
-    sql_bind_query(sql, "directives", SQL_DIRECTIVES);
+    admit_bind_directives(load);
     bind_gates(load);
     TRY(problems_check(load->batch->problems, sql->error));
     sql_bind_query(sql, "facts", SQL_FACTS);

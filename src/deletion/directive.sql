@@ -2,10 +2,6 @@
 -- is remembered of the key, `d`. It acts after `c` or before it, by time, or by line if either has
 -- none. Only one that acts last can delete.
 
--- name: SQL_DIRECTIVES
-SELECT t.*, CAST(coalesce({stamp|t.@,} {lud|t.@,} NULL, NULL) AS {time}) AS _ebb_time
-FROM {staged} t WHERE _ebb_directive
-
 -- name: SQL_FACTS
 SELECT {carried|CASE WHEN c._ebb_was IS NOT NULL THEN c.@
                      WHEN h._ebb_was IS NOT NULL THEN h.@ ELSE t.@ END AS @},
