@@ -1,5 +1,5 @@
 /* A quick test of whether an integer is among many others. Where a large table is searched for
- * many scattered keys or rows, DuckDB hashes each of its values. A bitmap takes a fifth as long. */
+ * many scattered keys or rows, DuckDB hashes each of its values. A bitmap needs no hash. */
 #pragma once
 
 #include "engine/sql.h"
