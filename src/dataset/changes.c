@@ -125,7 +125,6 @@ static EbbStatus write_changes(const Upkeep *upkeep, Sql sql, Tally tally) {
     const JournalChanges changes = {.query = SQL_ENTRIES,
                                     .count = tally.changed,
                                     .implied = tally.implied && upkeep->table->journal_implied};
-    sql_bind_bool(&sql, "implied", changes.implied);
     return journal_write_changes(upkeep->batch, &sql, upkeep->table, changes);
 }
 

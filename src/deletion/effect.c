@@ -69,9 +69,7 @@ static EbbStatus write_journal(const Load *load, Writes writes) {
                                     .implied = table->journal_implied && !table->flag &&
                                                !load->fresh && load->summary->counts[EBB_DELETED]};
     if (writes.entries) {
-        Sql scope = *sql;
-        sql_bind_bool(&scope, "implied", changes.implied);
-        TRY(journal_write_changes(load->batch, &scope, table, changes));
+        TRY(journal_write_changes(load->batch, sql, table, changes));
     }
     return load->ignored.rows ? journal_write(sql, table, SQL_IGNORED_ENTRIES) : EBB_OK;
 }

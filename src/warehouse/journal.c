@@ -23,6 +23,7 @@ EbbStatus journal_write_changes(const Batch *batch, const Sql *sql, const Table 
                                 JournalChanges changes) {
     Sql scope = *sql;
     bind_key_number(&scope, table);
+    sql_bind_bool(&scope, "implied", changes.implied);
     sql_bind_query(&scope, "changes", changes.query);
     sql_bind_query(&scope, "entries", SQL_NAMED);
     table_bind(&scope, table);

@@ -20,7 +20,7 @@ typedef struct JournalChanges {
      * Where there is a parent, the cause is NULL, which stands for that parent. */
     const char *query;
     int64_t count;
-    bool implied;          /* some may have a _ebb_first */
+    bool implied;          /* some may have a _ebb_first; {implied} in the query */
     bool numbered_parents; /* every parent_key is an integer */
 } JournalChanges;
 

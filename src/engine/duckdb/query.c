@@ -118,7 +118,9 @@ EbbStatus engine_duckdb_execute(Engine *engine, const char *sql, int64_t *affect
     int64_t added;
     TRY(engine_duckdb_extend_work(engine, sql, &added, error));
     if (added >= 0) {
-        *(affected ? affected : &added) = added;
+        if (affected) {
+            *affected = added;
+        }
         return EBB_OK;
     }
     TRY(engine_duckdb_ready_work(engine, sql, error));

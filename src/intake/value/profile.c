@@ -353,6 +353,6 @@ EbbStatus snapshot_profile(Snapshot *snapshot, Arena *arena, Columns *columns, E
 }
 
 bool snapshot_key_ascends(const Snapshot *snapshot, Columns key) {
-    return snapshot->key_ascends && key.count == 1 && key.items[0].type.kind == TYPE_INTEGER &&
+    return snapshot->key_ascends && columns_are_one_integer(key) &&
            names_have(snapshot->source.key, key.items[0].name);
 }
